@@ -1,0 +1,1 @@
+"""Manager terms that the tasks share."""

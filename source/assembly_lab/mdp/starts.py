@@ -1,0 +1,53 @@
+"""Starts and randomisation as named variables, so that an evaluator can choose them."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import torch
+from isaaclab.managers import EventTermCfg, ManagerTermBase
+
+if TYPE_CHECKING:
+    from isaaclab.envs import ManagerBasedRLEnv
+
+type Ranges = dict[str, tuple[float, float]]
+
+
+class StartTerm(ManagerTermBase):
+    """A reset event that builds the whole start of an episode from named variables, and from nothing else.
+
+    The event's ``starts`` (poses) and ``randomisation`` (friction, mass, sensing error) parameters map each
+    variable's name, with its unit, to a uniform range. Subclasses implement :meth:`place`.
+    """
+
+    def __init__(self, cfg: EventTermCfg, env: ManagerBasedRLEnv) -> None:
+        super().__init__(cfg, env)
+        ranges: Ranges = {**cfg.params["starts"], **cfg.params["randomisation"]}
+        self.names = tuple(ranges)
+        self._low, self._high = torch.tensor(list(ranges.values()), dtype=torch.float32, device=self.device).T
+        self._all_envs = torch.arange(self.num_envs, device=self.device)
+        self.values = torch.zeros(self.num_envs, len(self.names), device=self.device)
+        """The variables of each env's current episode, shape (num_envs, len(names))."""
+        self.source: Callable[[torch.Tensor], torch.Tensor] = self.draw
+        """Maps env ids to rows of :attr:`values`. An evaluator replaces it to assign the episodes."""
+
+    def draw(self, env_ids: torch.Tensor) -> torch.Tensor:
+        """Sample the variables from torch's global generator, which is the stream that training uses."""
+        return torch.lerp(self._low, self._high, torch.rand(len(env_ids), len(self.names), device=self.device))
+
+    def value(self, name: str) -> torch.Tensor:
+        """One variable of every env's current episode, shape (num_envs,)."""
+        return self.values[:, self.names.index(name)]
+
+    def __call__(
+        self, env: ManagerBasedRLEnv, env_ids: torch.Tensor | slice, starts: Ranges, randomisation: Ranges
+    ) -> None:
+        ids = self._all_envs[env_ids]
+        self.values[ids] = self.source(ids)
+        self.place(ids, dict(zip(self.names, self.values[ids].T, strict=True)))
+
+    @abstractmethod
+    def place(self, env_ids: torch.Tensor, values: dict[str, torch.Tensor]) -> None:
+        """Write the start that ``values``, each of shape (len(env_ids),), describe to the simulator."""

@@ -1,0 +1,1 @@
+"""Gymnasium registration of the tasks."""
