@@ -32,6 +32,8 @@ class StartTerm(ManagerTermBase):
         """The variables of each env's current episode, shape (num_envs, len(names))."""
         self.source: Callable[[torch.Tensor], torch.Tensor] = self.draw
         """Maps env ids to rows of :attr:`values`. An evaluator replaces it to assign the episodes."""
+        self.difficulty = torch.ones(self.num_envs, device=self.device)
+        """From 0 (next to the goal) to 1 (the start that the variables describe). Only a curriculum lowers it."""
 
     def draw(self, env_ids: torch.Tensor) -> torch.Tensor:
         """Sample the variables from torch's global generator, which is the stream that training uses."""
@@ -51,3 +53,14 @@ class StartTerm(ManagerTermBase):
     @abstractmethod
     def place(self, env_ids: torch.Tensor, values: dict[str, torch.Tensor]) -> None:
         """Write the start that ``values``, each of shape (len(env_ids),), describe to the simulator."""
+
+
+def start_term(env: ManagerBasedRLEnv) -> StartTerm:
+    """The task's ``start`` event."""
+    return env.event_manager.get_term_cfg("start").func
+
+
+def pose_error(env: ManagerBasedRLEnv) -> torch.Tensor:
+    """The error (m) in the observed position of the part, fixed for an episode; shape (num_envs, 3)."""
+    start = start_term(env)
+    return torch.stack([start.value(f"pose_error_{axis}_m") for axis in "xyz"], dim=1)

@@ -1,0 +1,1 @@
+"""Robots and generated parts: dimensions in, USD out."""

@@ -1,0 +1,39 @@
+"""The PPO settings that the tasks start from: small batches and many updates, since samples are dear on a CPU."""
+
+from __future__ import annotations
+
+from isaaclab.utils import configclass
+from isaaclab_rl.rsl_rl import RslRlMLPModelCfg, RslRlOnPolicyRunnerCfg, RslRlPpoAlgorithmCfg
+
+from assembly_lab.mdp.env_cfg import DEVICE
+
+
+@configclass
+class AssemblyPPOCfg(RslRlOnPolicyRunnerCfg):
+    device: str = DEVICE
+    num_steps_per_env: int = 24
+    save_interval: int = 25
+    init_at_random_ep_len: bool = False
+    obs_groups: dict[str, list[str]] = {"actor": ["policy"], "critic": ["policy"]}  # noqa: RUF012
+    actor: RslRlMLPModelCfg = RslRlMLPModelCfg(
+        hidden_dims=[128, 128],
+        activation="elu",
+        obs_normalization=True,
+        distribution_cfg=RslRlMLPModelCfg.GaussianDistributionCfg(init_std=0.4, std_type="log"),
+    )
+    critic: RslRlMLPModelCfg = RslRlMLPModelCfg(hidden_dims=[128, 128], activation="elu", obs_normalization=True)
+    algorithm: RslRlPpoAlgorithmCfg = RslRlPpoAlgorithmCfg(
+        class_name="assembly_lab.mdp.ppo:SharedGammaPPO",
+        gamma=0.98,
+        lam=0.9,
+        learning_rate=1e-3,
+        schedule="adaptive",
+        desired_kl=0.02,
+        num_learning_epochs=6,
+        num_mini_batches=4,
+        clip_param=0.2,
+        entropy_coef=0.0,
+        value_loss_coef=0.5,
+        use_clipped_value_loss=False,
+        max_grad_norm=1.0,
+    )

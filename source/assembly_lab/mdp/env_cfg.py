@@ -1,0 +1,72 @@
+"""What every task's config has in common."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import torch
+from isaaclab.envs import ManagerBasedRLEnvCfg
+from isaaclab.sensors import ContactSensorCfg
+from isaaclab.utils import configclass
+from isaaclab_newton.physics import MJWarpSolverCfg, NewtonCfg
+from isaaclab_ov.physics import OvPhysxCfg
+from isaaclab_physx.physics import PhysxCfg
+from isaaclab_tasks.utils import PresetCfg
+from isaaclab_visualizers.viser import ViserVisualizerCfg
+
+from assembly_lab.assets.spawn_cfg import GeneratedCfg
+
+HAS_GPU = torch.cuda.device_count() > 0
+DEVICE = "cuda:0" if HAS_GPU else "cpu"
+
+
+@configclass
+class PhysicsCfg(PresetCfg):
+    """The backends that ``physics=`` chooses between."""
+
+    ovphysx = OvPhysxCfg(gpu_max_rigid_patch_count=2**20, gpu_collision_stack_size=2**28)
+    isaacsim_physx = PhysxCfg(gpu_max_rigid_patch_count=2**20, gpu_collision_stack_size=2**28)
+    newton_mjwarp = NewtonCfg(
+        solver_cfg=MJWarpSolverCfg(integrator="implicitfast", cone="elliptic", impratio=10.0, njmax=600, nconmax=200),
+        num_substeps=4,
+    )
+    default = ovphysx
+
+
+@configclass
+class AssemblyEnvCfg(ManagerBasedRLEnvCfg):
+    """The base of the tasks' configs."""
+
+    class_type: str = "assembly_lab.mdp.env:AssemblyEnv"
+    state_type: str = ""
+    """The class behind ``env.state``, as ``module:Name``."""
+    part_name: str = ""
+    """The scene's name for the part that the robot handles."""
+    parts: Any = None
+    """The dimensions of the generated parts."""
+    gamma: float = 0.98
+    """The discount in the shaping terms. Training, evaluation and the audit set it from the agent's."""
+
+    def __post_init__(self) -> None:
+        self.sim.dt = 1 / 120
+        self.sim.physics = PhysicsCfg()
+        self.sim.device = DEVICE
+
+    def set_view(self, eye: tuple[float, float, float], lookat: tuple[float, float, float]) -> None:
+        """Aim the viewer. Viser would otherwise serve the scene, and its controls, to the whole network."""
+        self.sim.default_visualizer_cfg = ViserVisualizerCfg(eye=eye, lookat=lookat, bind_address="127.0.0.1")
+
+    def validate_config(self) -> None:
+        """Derive the fields that depend on others. The env calls this, so it sees every override."""
+        self.sim.render_interval = self.decimation
+        for entity in vars(self.scene).values():
+            if isinstance(entity, ContactSensorCfg):
+                entity.history_length = self.decimation
+            elif isinstance(getattr(entity, "spawn", None), GeneratedCfg):
+                entity.spawn.parts = self.parts
+
+    def play_mode(self) -> None:
+        """Show one env at full difficulty."""
+        super().play_mode()
+        self.scene.num_envs = 1
+        self.curriculum = None

@@ -1,0 +1,16 @@
+"""rsl_rl's PPO, unchanged but for one hook: it is the first object to see both the agent's config and the env."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rsl_rl.algorithms import PPO
+
+
+class SharedGammaPPO(PPO):
+    """Tells the shaping terms the agent's discount. With any other gamma, hovering would earn or cost something."""
+
+    @staticmethod
+    def construct_algorithm(obs: Any, env: Any, cfg: dict[str, Any], device: str) -> PPO:
+        env.cfg.gamma = cfg["algorithm"]["gamma"]
+        return PPO.construct_algorithm(obs, env, cfg, device)

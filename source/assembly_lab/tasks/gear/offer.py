@@ -1,0 +1,17 @@
+"""What the gear task offers to the evaluator and the audit."""
+
+from pathlib import Path
+
+from assembly_lab.contract import TaskOffer
+from assembly_lab.mdp.terminations import success_parts
+from assembly_lab.tasks.gear import stages
+from assembly_lab.tasks.gear.expert import GearExpert
+
+OFFER = TaskOffer(
+    expert=GearExpert,
+    stages=stages.STAGES,
+    stage=stages.stage,
+    criterion=success_parts,
+    safe_force_n=20.0,
+    pretrained=Path(__file__).parents[2] / "pretrained" / "gear",
+)
