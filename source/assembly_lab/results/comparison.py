@@ -1,0 +1,162 @@
+"""Candidates against a baseline."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from assembly_lab.errors import InputError
+from assembly_lab.results import statistics
+from assembly_lab.results.conditions import REWARD_FIELDS, manifest_differences
+from assembly_lab.results.fields import Difference, bullets, differences, within
+from assembly_lab.results.folder import Result, Row
+from assembly_lab.results.statistics import ALPHA, Interval
+from assembly_lab.results.summary import column
+
+
+@dataclass(frozen=True)
+class Change:
+    """The candidate's mean of a measure minus the baseline's."""
+
+    mean: float
+    interval: Interval
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One candidate against the baseline. Every difference is the candidate's value minus the baseline's."""
+
+    baseline: str
+    candidate: str
+    paired: bool
+    pairing: str
+    """How the episodes were paired, or why they could not be."""
+    success_difference: float
+    success_difference_interval: Interval
+    p_value: float
+    adjusted_p_value: float
+    """Holm-adjusted for the number of candidates. The verdict rests on this one."""
+    verdict: Literal["better", "worse", "cannot tell"]
+    episodes_needed: int | None
+    """With "cannot tell": the episodes per result that would likely settle the difference that was seen."""
+    gained: list[int] | None
+    """The episodes that only the candidate won; ``None`` when unpaired."""
+    lost: list[int] | None
+    completion_time_s: Change | None
+    peak_force_n: Change | None
+    """``None`` unless both measured force in the same way."""
+    returns: Change | None
+    """``None`` unless both were paid by the same reward."""
+    same_reward: bool
+    differences: list[Difference]
+
+
+def compare(baseline: Result, candidates: Sequence[Result]) -> list[Comparison]:
+    """Compare each candidate with the baseline.
+
+    Raises:
+        InputError: A candidate was tested under another criterion, start distribution, limit or physics.
+    """
+    pairs = [_Pair(baseline, candidate) for candidate in candidates]
+    adjusted = statistics.holm([pair.p_value for pair in pairs])
+    return [pair.conclude(p, ALPHA / len(pairs)) for pair, p in zip(pairs, adjusted, strict=True)]
+
+
+class _Pair:
+    """The test of one candidate, before it is adjusted for the others."""
+
+    def __init__(self, baseline: Result, candidate: Result) -> None:
+        self.baseline, self.candidate = baseline, candidate
+        self.choices = _choices(baseline, candidate)
+        self.paired, self.pairing = _pairing(baseline, candidate)
+        shared = min(len(baseline.episodes), len(candidate.episodes)) if self.paired else None
+        self.a, self.b = baseline.episodes[:shared], candidate.episodes[:shared]
+        counts = [(sum(column(rows, "success")), len(rows)) for rows in (self.a, self.b)]
+        rates = [wins / total for wins, total in counts]
+        self.difference = rates[1] - rates[0]
+        self.gained = self.lost = None
+        if self.paired:
+            self.gained, self.lost = _only_won_by(self.b, self.a), _only_won_by(self.a, self.b)
+            flips = len(self.gained), len(self.lost)
+            self.p_value = statistics.paired_p_value(*flips)
+            self.interval = statistics.paired_interval(*flips, len(self.a))
+            self.variance = max(0.0, sum(flips) / len(self.a) - self.difference**2)
+        else:
+            self.p_value = statistics.unpaired_p_value(*counts)
+            self.interval = statistics.unpaired_interval(*counts)
+            self.variance = sum(rate * (1 - rate) for rate in rates)
+
+    def conclude(self, adjusted_p_value: float, alpha: float) -> Comparison:
+        verdict: Literal["better", "worse", "cannot tell"] = "cannot tell"
+        needed = None
+        if adjusted_p_value < ALPHA:
+            verdict = "better" if self.difference > 0 else "worse"
+        elif self.difference:
+            needed = statistics.episodes_to_tell(self.difference, self.variance, alpha)
+        force_fields = ("force_sensor", f"env.scene.{self.baseline.manifest['force_sensor']}")
+        same_force = not any(within(d.field, force_fields) and "history" not in d.field for d in self.choices)
+        same_reward = not any(within(d.field, REWARD_FIELDS) for d in self.choices)
+        return Comparison(
+            baseline=str(self.baseline.folder),
+            candidate=str(self.candidate.folder),
+            paired=self.paired,
+            pairing=self.pairing,
+            success_difference=self.difference,
+            success_difference_interval=self.interval,
+            p_value=self.p_value,
+            adjusted_p_value=adjusted_p_value,
+            verdict=verdict,
+            episodes_needed=needed,
+            gained=self.gained,
+            lost=self.lost,
+            completion_time_s=self._change("duration_s", successes_only=True),
+            peak_force_n=self._change("peak_force_n") if same_force else None,
+            returns=self._change("return") if same_reward else None,
+            same_reward=same_reward,
+            differences=self.choices,
+        )
+
+    def _change(self, name: str, *, successes_only: bool = False) -> Change | None:
+        a, b = (
+            {r["episode"]: r[name] for r in rows if r[name] is not None and (r["success"] or not successes_only)}
+            for rows in (self.a, self.b)
+        )
+        if self.paired:
+            a, b = {i: a[i] for i in a if i in b}, {i: b[i] for i in a if i in b}
+        found = statistics.mean_difference(list(a.values()), list(b.values()), paired=self.paired)
+        return Change(*found) if found else None
+
+
+def _choices(baseline: Result, candidate: Result) -> list[Difference]:
+    try:
+        conditions, choices = manifest_differences(baseline.manifest, candidate.manifest)
+        left, right = baseline.manifest["policy"], candidate.manifest["policy"]
+        if left["agent"] and right["agent"]:
+            choices += differences(left["agent"], right["agent"], "agent")
+            choices += differences(left["trained_with"], right["trained_with"], "trained_with")
+    except KeyError as error:
+        raise InputError(
+            f"The manifest of {baseline.folder} or {candidate.folder} lacks {error}. Restore it, or evaluate again."
+        ) from error
+    if conditions:
+        raise InputError(
+            f"{baseline.folder} and {candidate.folder} were tested under different conditions:\n{bullets(conditions)}\n"
+            f"Evaluate the candidate with --protocol {baseline.folder / 'manifest.json'} to match the baseline."
+        )
+    return choices
+
+
+def _pairing(baseline: Result, candidate: Result) -> tuple[bool, str]:
+    if not (baseline.manifest["starts_controlled"] and candidate.manifest["starts_controlled"]):
+        return False, "unpaired, because the evaluator does not control this task's starts"
+    if baseline.manifest["seed"] != candidate.manifest["seed"]:
+        return False, "unpaired, because the seeds differ"
+    shared = list(zip(baseline.episodes, candidate.episodes, strict=False))
+    if any(a["start_id"] != b["start_id"] for a, b in shared):
+        return False, "unpaired, because the start_ids differ"
+    return True, f"paired on the {len(shared)} starts that both ran"
+
+
+def _only_won_by(winner: Sequence[Row], other: Sequence[Row]) -> list[int]:
+    return [a["episode"] for a, b in zip(winner, other, strict=True) if a["success"] and not b["success"]]

@@ -1,0 +1,56 @@
+"""Nested settings seen as dotted fields, such as ``env.rewards.seat.weight``."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+
+class Difference(NamedTuple):
+    """One field on which two sets of settings disagree. A side that lacks the field has ``None``."""
+
+    field: str
+    left: Any
+    right: Any
+
+    def __str__(self) -> str:
+        return f"{self.field}: {brief(self.left)} -> {brief(self.right)}"
+
+
+def differences(left: Any, right: Any, field: str = "") -> list[Difference]:
+    """List the fields that differ. A section that only one side has is one difference."""
+    if isinstance(left, Mapping) and isinstance(right, Mapping):
+        return [
+            difference
+            for key in {**left, **right}
+            for difference in differences(left.get(key), right.get(key), f"{field}.{key}" if field else str(key))
+        ]
+    return [] if left == right else [Difference(field, left, right)]
+
+
+def within(field: str, sections: Iterable[str]) -> bool:
+    """Whether a dotted field is one of ``sections``, or lies inside one."""
+    return any(field == section or field.startswith(f"{section}.") for section in sections)
+
+
+def brief(value: Any, width: int = 80) -> str:
+    """A value for a message, cut to ``width`` characters."""
+    text = "none" if value is None else str(value)
+    return text if len(text) <= width else f"{text[: width - 3]}..."
+
+
+def bullets(items: Iterable[object], limit: int = 20) -> str:
+    """Indented lines for a message, the first ``limit`` of them."""
+    lines = [f"  {item}" for item in items]
+    rest = [f"  ... and {len(lines) - limit} more"] if len(lines) > limit else []
+    return "\n".join(lines[:limit] + rest)
+
+
+def suggestion(name: str, valid: Iterable[str], limit: int = 40) -> str:
+    """Sentences that give the nearest valid name, and the first ``limit`` valid names."""
+    names = list(valid)
+    nearest = difflib.get_close_matches(name, names, n=1)
+    rest = f" and {len(names) - limit} more" if len(names) > limit else ""
+    listed = f"Choose from: {', '.join(names[:limit])}{rest}." if names else "There is none to choose from."
+    return f"Did you mean {nearest[0]}? {listed}" if nearest else listed

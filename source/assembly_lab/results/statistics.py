@@ -1,0 +1,111 @@
+"""Intervals and tests, as functions on counts and arrays. Every interval is two-sided at 95%.
+
+SciPy is imported inside the functions, because importing it before Isaac Sim starts crashes the start-up.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist
+
+import numpy as np
+
+ALPHA = 0.05
+POWER = 0.8
+_Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+
+type Interval = tuple[float, float]
+
+
+def rate_interval(successes: int, episodes: int) -> Interval:
+    """The Clopper-Pearson interval, which covers at least 95% of the time at every rate, near 0 and 1 too."""
+    from scipy.special import betaincinv
+
+    failures = episodes - successes
+    low = betaincinv(successes, failures + 1, ALPHA / 2) if successes else 0.0
+    high = betaincinv(successes + 1, failures, 1 - ALPHA / 2) if failures else 1.0
+    return float(low), float(high)
+
+
+def paired_p_value(gained: int, lost: int) -> float:
+    """McNemar's exact test: whether the episodes that flipped lean one way more than a fair coin would."""
+    from scipy.special import bdtr
+
+    return min(1.0, 2 * float(bdtr(min(gained, lost), gained + lost, 0.5))) if gained + lost else 1.0
+
+
+def paired_interval(gained: int, lost: int, episodes: int) -> Interval:
+    """The Bonett-Price interval for a difference of paired rates. It keeps a width when nothing flipped."""
+    up, down = (gained + 1) / (episodes + 2), (lost + 1) / (episodes + 2)
+    half = _Z * math.sqrt((up + down - (up - down) ** 2) / (episodes + 2))
+    return max(-1.0, up - down - half), min(1.0, up - down + half)
+
+
+def unpaired_p_value(baseline: tuple[int, int], candidate: tuple[int, int]) -> float:
+    """Fisher's exact test on two (successes, episodes) counts."""
+    from scipy.stats import fisher_exact
+
+    return float(fisher_exact([[wins, total - wins] for wins, total in (baseline, candidate)]).pvalue)
+
+
+def unpaired_interval(baseline: tuple[int, int], candidate: tuple[int, int]) -> Interval:
+    """The Agresti-Caffo interval for the candidate's rate minus the baseline's."""
+    (a, var_a), (b, var_b) = (
+        ((wins + 1) / (total + 2), (wins + 1) * (total - wins + 1) / (total + 2) ** 3)
+        for wins, total in (baseline, candidate)
+    )
+    half = _Z * math.sqrt(var_a + var_b)
+    return max(-1.0, b - a - half), min(1.0, b - a + half)
+
+
+def episodes_to_tell(difference: float, variance: float, alpha: float = ALPHA) -> int:
+    """Episodes per result at which a true ``difference`` in rates is detected four times in five.
+
+    Args:
+        difference: The difference in success rate; not zero.
+        variance: The variance of one episode's contribution to that difference.
+        alpha: The level of the test.
+    """
+    z_level, z_power = NormalDist().inv_cdf(1 - alpha / 2), NormalDist().inv_cdf(POWER)
+    spread = z_level * math.sqrt(variance + difference**2) + z_power * math.sqrt(variance)
+    # The second term is the continuity correction that an exact test needs.
+    return math.ceil((spread / difference) ** 2 + 2 / abs(difference))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Adjust p-values so that the chance of any false alarm among them stays at the level of one test."""
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.asarray(p_values)[order] * np.arange(len(order), 0, -1))
+    return [min(1.0, float(p)) for p in adjusted]
+
+
+def mean_difference(
+    baseline: Sequence[float], candidate: Sequence[float], *, paired: bool
+) -> tuple[float, Interval] | None:
+    """The candidate's mean minus the baseline's, with its t interval (Welch's when unpaired).
+
+    Returns ``None`` when either side has fewer than two values.
+    """
+    from scipy.special import stdtrit
+
+    a, b = np.asarray(baseline, dtype=float), np.asarray(candidate, dtype=float)
+    if min(len(a), len(b)) < 2:
+        return None
+    samples = [b - a] if paired else [a, b]
+    variances = np.array([sample.var(ddof=1) / len(sample) for sample in samples])
+    mean, half = float(b.mean() - a.mean()), 0.0
+    if variances.sum() > 0:
+        shares = variances / variances.sum()
+        freedom = 1 / sum(share**2 / (len(sample) - 1) for share, sample in zip(shares, samples, strict=True))
+        half = float(stdtrit(freedom, 1 - ALPHA / 2)) * math.sqrt(variances.sum())
+    return mean, (mean - half, mean + half)
+
+
+def describe(values: Sequence[float]) -> dict[str, float | None]:
+    """Mean, median, 95th percentile and maximum; each ``None`` when there are no values."""
+    if not len(values):
+        return dict.fromkeys(("mean", "median", "p95", "max"))
+    median, p95, top = np.percentile(values, [50, 95, 100])
+    return {"mean": float(np.mean(values)), "median": float(median), "p95": float(p95), "max": float(top)}
