@@ -49,6 +49,9 @@ class TaskOffer:
     safe_force_n: float | None = None
     """The contact force that the part tolerates."""
 
+    limit_joints: dict[str, str] | None = None
+    """The joints for which touching a limit counts, as an articulation's name to a pattern. ``None`` means all."""
+
     pretrained: Path | None = None
     """The run folder of the shipped checkpoint."""
 

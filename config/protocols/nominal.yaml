@@ -1,0 +1,25 @@
+# The standard test, for reporting a result. A task with no section here keeps its own starts and episode limit.
+episodes: 1024
+seed: 0
+action_mode: deterministic
+
+tasks:
+  AssemblyLab-Seat-Gear-Franka:
+    episode_limit_s: 10.0
+    starts:
+      fixture_x_m: [-0.05, 0.05]
+      fixture_y_m: [-0.05, 0.05]
+      fixture_yaw_rad: [-0.262, 0.262]
+      offset_x_m: [-0.02, 0.02]
+      offset_y_m: [-0.02, 0.02]
+      height_m: [0.025, 0.045]
+      yaw_rad: [-0.7854, 0.7854]
+      installed_phase_rad: [-3.1416, 3.1416]
+      grasp_x_m: [-0.003, 0.003]
+      grasp_z_m: [-0.002, 0.002]
+    randomisation:
+      friction: [0.4, 0.8]
+      mass_kg: [0.18, 0.26]
+      pose_error_x_m: 0.0
+      pose_error_y_m: 0.0
+      pose_error_z_m: 0.0

@@ -1,0 +1,30 @@
+# Harder than training: wider starts, friction and mass, noisy observations, and late actions.
+defaults: [nominal, _self_]
+
+action_delay_steps: [0, 1]
+
+tasks:
+  AssemblyLab-Seat-Gear-Franka:
+    starts:
+      fixture_x_m: [-0.075, 0.075]
+      fixture_y_m: [-0.075, 0.075]
+      fixture_yaw_rad: [-0.393, 0.393]
+      offset_x_m: [-0.03, 0.03]
+      offset_y_m: [-0.03, 0.03]
+      height_m: [0.015, 0.06]
+      grasp_x_m: [-0.004, 0.004]
+      grasp_z_m: [-0.003, 0.003]
+    randomisation:
+      friction: [0.3, 1.0]
+      mass_kg: [0.12, 0.35]
+      pose_error_x_m: [-0.0005, 0.0005]
+      pose_error_y_m: [-0.0005, 0.0005]
+      pose_error_z_m: [-0.0005, 0.0005]
+    # Standard deviations, in each term's own unit (before its scale).
+    observation_noise:
+      gear_offset: 0.0002
+      gear_offset_near: 0.0002
+      gear_tilt: 0.002
+      mesh_phase: 0.05
+      gear_velocity: 0.002
+      contact_force: 0.5

@@ -1,0 +1,109 @@
+"""From steps to one row for each episode. It keeps running totals only, so memory does not grow with steps."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import torch
+
+from assembly_lab.errors import InputError
+from assembly_lab.evaluation import readings
+from assembly_lab.evaluation.rollout import IDLE, Rollout, Step
+from assembly_lab.evaluation.setup import Setup
+from assembly_lab.evaluation.simulator import INVALID_TERM, LIMIT_TERM
+from assembly_lab.evaluation.starts import observed_starts, start_id
+from assembly_lab.results.folder import COLUMNS, Row
+
+INVALID, TIME_OUT = "invalid_state", "time_out"
+
+
+class Scorer:
+    """Adds the readings that it needs to a rollout, and turns that rollout's steps into rows."""
+
+    def __init__(self, setup: Setup, rollout: Rollout) -> None:
+        env, offer = rollout.env, setup.offer
+        self._setup, self._rollout = setup, rollout
+        self.measures = list(offer.measures(env)) if offer.measures else []
+        if taken := set(COLUMNS).intersection([*self.measures, *rollout.variables]):
+            raise InputError(f"Rename the task's measures or start variables {sorted(taken)}: the result has those.")
+        wanted = {
+            "peak_force_n": readings.peak_force(setup.force_sensor) if setup.force_sensor else None,
+            "touched_joint_limit": readings.at_joint_limit(env, offer.limit_joints),
+            "stage": offer.stage if offer.stages else None,
+            "measures": self._read_measures if self.measures else None,
+        }
+        rollout.readings |= {name: read for name, read in wanted.items() if read}
+        self._peaks: dict[str, torch.Tensor | None] = {name: None for name, read in wanted.items() if read}
+        self._terms = env.reward_manager.active_terms
+        self._returns = torch.zeros(env.num_envs, len(self._terms), dtype=torch.float64, device=env.device)
+        self._observed: dict[int, str] = {}
+        self._observe_starts(torch.arange(env.num_envs, device=env.device))
+
+        # When several endings fire at once, a failure outranks success, and success outranks the time limit.
+        manager = env.termination_manager
+        names = [name for name in manager.active_terms if name != INVALID_TERM]
+        self._truncations = [n for n in names if manager.get_term_cfg(n).time_out and n != setup.success_term]
+        self._endings = sorted(names, key=lambda name: (name in self._truncations, name == setup.success_term))
+
+    def update(self, step: Step) -> list[Row]:
+        """Count a step, and return the rows of the episodes that it ended."""
+        self._returns += step.rewards
+        peaks = {}
+        for name, before in self._peaks.items():
+            now = step.readings[name].double()
+            peaks[name] = now if before is None else torch.fmax(before, now)
+        self._peaks |= peaks
+        ended = step.done.nonzero()[:, 0]
+        if not len(ended):
+            return []
+        manager = self._rollout.env.termination_manager
+        fired = torch.stack([manager.get_term(name) for name in self._endings], dim=1)
+        totals = {"episode": step.episodes, "steps": step.steps, "invalid": step.invalid, "returns": self._returns}
+        totals |= {"ending": fired.int().argmax(dim=1), **peaks}
+        columns = {name: value[ended].tolist() for name, value in totals.items()}
+        found = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+        rows = [self._row(episode) for episode in found if episode["episode"] != IDLE]
+        self._returns[ended] = 0.0
+        for peak in peaks.values():
+            peak[ended] = math.nan
+        self._observe_starts(ended)
+        return rows
+
+    def _row(self, found: dict[str, Any]) -> Row:
+        setup, index = self._setup, found["episode"]
+        ending = INVALID if found["invalid"] else self._endings[found["ending"]]
+        truncated = ending in self._truncations
+        variables = {name: values[index].item() for name, values in self._rollout.variables.items()}
+        stage, touched = found.get("stage"), found.get("touched_joint_limit")
+        return {
+            "episode": index,
+            "start_id": start_id(sorted(variables.items())) if setup.starts_controlled else self._observed.pop(index),
+            "success": int(ending == setup.success_term),
+            "terminated": int(not truncated),
+            "truncated": int(truncated),
+            "outcome": TIME_OUT if ending == LIMIT_TERM else ending,
+            "stage": None if stage is None else setup.offer.stages[int(stage)],
+            "duration_s": round(found["steps"] * self._rollout.env.step_dt, 9),
+            "steps": found["steps"],
+            "peak_force_n": _number(found.get("peak_force_n")),
+            "touched_joint_limit": None if touched is None else int(touched),
+            "return": _number(sum(found["returns"])),
+            **{f"return_{name}": _number(value) for name, value in zip(self._terms, found["returns"], strict=True)},
+            **{name: _number(value) for name, value in zip(self.measures, found.get("measures", ()), strict=True)},
+            **{name: value if isinstance(value, int) else _number(value) for name, value in variables.items()},
+        }
+
+    def _read_measures(self, env: Any) -> torch.Tensor:
+        measures = self._setup.offer.measures
+        return torch.stack([value.float() for value in (measures(env) if measures else {}).values()], dim=1)
+
+    def _observe_starts(self, env_ids: torch.Tensor) -> None:
+        if not self._setup.starts_controlled:
+            episodes = self._rollout.episodes[env_ids].tolist()
+            self._observed |= zip(episodes, observed_starts(self._rollout.env, env_ids), strict=True)
+
+
+def _number(value: float | None) -> float | None:
+    """Nine digits keep all that single precision holds."""
+    return float(f"{value:.9g}") if value is not None and math.isfinite(value) else None
