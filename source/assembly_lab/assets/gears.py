@@ -11,7 +11,7 @@ import math
 import numpy as np
 from isaaclab.utils import configclass
 
-from assembly_lab.assets.solids import Solid, box, polar, ring, turned
+from assembly_lab.assets.solids import Solid, box, polar, rotated, turned
 from assembly_lab.errors import InputError
 
 PRESSURE_ANGLE = math.radians(20.0)
@@ -19,7 +19,9 @@ ADDENDUM, DEDENDUM = 1.0, 1.25  # in modules: the standard full-depth tooth
 HUB_SIDES = 8
 SHAFT_SIDES = 20
 FLANK_POINTS = 4  # from the base circle to the tip; the chords stay within 0.02 modules of the involute
-PLATE_THICKNESS = 0.01
+SEAT_HEIGHT_M = 0.012
+"""From the plate's underside to the seat."""
+SHOULDER_HEIGHT_M = 0.002
 
 
 @configclass
@@ -49,7 +51,8 @@ class GearSetCfg:
                 isinstance(count, int) and 17 <= count <= 200 for count in (self.teeth, self.installed_teeth)
             ),
             "the hub must fit the Panda's 80 mm grip: lower module_m or teeth": self.hub_width_m < 0.078,
-            "bore_m and chamfer_m must leave a wall inside the hub": self.bore_m + 2 * self.chamfer_m < self.hub_width_m,
+            "bore_m and chamfer_m must leave a wall inside the hub": self.bore_m + 2 * self.chamfer_m
+            < self.hub_width_m,
             "clearance_m and chamfer_m must leave a shaft": self.clearance_m + 2 * self.chamfer_m < self.bore_m / 1.2,
             "backlash_m must be under half of module_m": self.backlash_m < self.module_m / 2,
             "shaft_height_m must exceed face_width_m": self.shaft_height_m > self.face_width_m,
@@ -105,23 +108,44 @@ def tooth_solids(parts: GearSetCfg, teeth: int, inner_radius: float) -> list[Sol
 
 
 def held_gear(parts: GearSetCfg) -> list[Solid]:
-    """Teeth around a bored hub."""
+    """Teeth around a bored hub.
+
+    Each face of the bore belongs to one solid, and the solids overlap, so the shaft meets no seam. The two on the
+    y axis make up the whole of the hub's sides, so that a finger pad touches one solid: contacts set the speed.
+    """
     bore, flat, chamfer, top = parts.bore_m / 2, parts.hub_width_m / 2, parts.chamfer_m, parts.hub_height_m
-    hub = ring([(bore + chamfer, 0), (flat, 0), (flat, top), (bore, top), (bore, chamfer)], HUB_SIDES)
+    corner, mouth = flat * math.tan(math.pi / HUB_SIDES), bore + chamfer
+
+    def slab(outline: list[tuple[float, float]], half_width: float) -> Solid:
+        """From the bore's face out to an outline of (x, half-width)."""
+        points = [(x, y, z) for x, y in outline for z in (0, top)]
+        points += [(mouth, half_width, 0), (bore, half_width, chamfer), (bore, half_width, top)]
+        return np.array([(x, side * y, z) for x, y, z in points for side in (-1, 1)])
+
+    end = slab([(flat, mouth)], mouth)
+    side = slab([(max(corner, mouth), min(flat, flat + corner - mouth)), (flat, corner)], flat - max(0, mouth - corner))
+    fillet = slab([(min(flat, 1.5 * mouth), mouth / 2)], mouth / 2)
+    hub = [rotated(solid, k * math.tau / HUB_SIDES) for k, solid in enumerate([end, fillet, side, fillet] * 2)]
     return hub + tooth_solids(parts, parts.teeth, 0.98 * flat)
 
 
 def installed_gear(parts: GearSetCfg) -> list[Solid]:
-    """Teeth around a disc. It turns on a joint, so it needs no bore."""
+    """Teeth around a disc, in one piece with its shaft. It turns on a joint."""
     root = parts.radius(parts.installed_teeth, -DEDENDUM)
     disc = turned([(root, 0), (root, parts.face_width_m)], 30)
-    return [disc, *tooth_solids(parts, parts.installed_teeth, 0.98 * root)]
+    axle = turned([(parts.bore_m / 2, 0), (parts.bore_m / 2, parts.shaft_height_m)], SHAFT_SIDES)
+    return [disc, axle, *tooth_solids(parts, parts.installed_teeth, 0.98 * root)]
 
 
 def base(parts: GearSetCfg) -> list[Solid]:
-    """The plate, the free shaft and the installed gear's shaft."""
+    """The plate, and the free shaft on its shoulder. The shoulder is the seat; the teeth clear the plate."""
     radius, top, chamfer = parts.shaft_radius_m, parts.shaft_height_m, parts.chamfer_m
-    shaft = turned([(radius, 0), (radius, top - chamfer), (radius - chamfer, top)], SHAFT_SIDES)
+    # PhysX keeps a contact's plane until the pair has moved by a share of the thinner solid's thickness. A stale
+    # plane from the chamfer would jam the bore, so the tip is a thin solid, and the shaft tapers away inside it.
+    neck = top - 3 * chamfer
+    tip = turned([(radius, neck), (radius, top - chamfer), (radius - chamfer, top)], SHAFT_SIDES)
+    shaft = turned([(radius, 0), (radius, neck), (radius - chamfer / 2, top - chamfer)], SHAFT_SIDES)
+    shoulder = turned([((parts.bore_m + parts.hub_width_m) / 4, z) for z in (-SHOULDER_HEIGHT_M, 0)], 12)
     reach = parts.radius(max(parts.teeth, parts.installed_teeth), ADDENDUM) + 0.02
-    plate = box((-reach, -reach, -PLATE_THICKNESS), (parts.centre_distance_m + reach, reach, 0))
-    return [plate, shaft, shaft + np.array([parts.centre_distance_m, 0, 0])]
+    plate = box((-reach, -reach, -SEAT_HEIGHT_M), (parts.centre_distance_m + reach, reach, -SHOULDER_HEIGHT_M))
+    return [plate, shoulder, shaft, tip]

@@ -26,10 +26,7 @@ def turned(profile: Sequence[tuple[float, float]], sides: int) -> Solid:
     return np.array([polar(radius, math.tau * k / sides, z) for radius, z in profile for k in range(sides)])
 
 
-def ring(profile: Sequence[tuple[float, float]], sides: int) -> list[Solid]:
-    """A polygonal ring, one solid a side, with a flat facing +x. ``profile`` is (distance to the flat, z)."""
-    half = math.pi / sides
-    return [
-        np.array([polar(flat / math.cos(half), 2 * k * half + end, z) for flat, z in profile for end in (-half, half)])
-        for k in range(sides)
-    ]
+def rotated(solid: Solid, angle: float) -> Solid:
+    """A solid turned about z."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return solid @ np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])

@@ -33,5 +33,16 @@ def spawner(name: str) -> str:
     return f"assembly_lab.assets.spawners:{name}"
 
 
-TABLE_CFG = RigidObjectCfg(prim_path="{ENV_REGEX_NS}/Table", spawn=GeneratedCfg(func=spawner("table")))
-"""Its top is at z = 0. It is kinematic because GPU PhysX cannot report contacts with a static collider."""
+def generated_body(
+    prim: str, function: str, position: tuple[float, float, float] = (0.0, 0.0, 0.0), sensed: bool = False
+) -> RigidObjectCfg:
+    """A rigid body in each env, built by a spawn function."""
+    return RigidObjectCfg(
+        prim_path=f"{{ENV_REGEX_NS}}/{prim}",
+        spawn=GeneratedCfg(func=spawner(function), activate_contact_sensors=sensed),
+        init_state=RigidObjectCfg.InitialStateCfg(pos=position),
+    )
+
+
+TABLE_CFG = generated_body("Table", "table")
+"""Its top is at z = 0."""

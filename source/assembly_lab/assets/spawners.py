@@ -9,11 +9,11 @@ from typing import Any
 import isaaclab.sim as sim_utils
 from pxr import Gf, Usd, UsdGeom, UsdPhysics
 
-from assembly_lab.assets import gears, panda
+from assembly_lab.assets import gears, panda, so101, vials
 from assembly_lab.assets.solids import Solid, box
 from assembly_lab.assets.spawn_cfg import GeneratedCfg, RobotSpawnCfg
 from assembly_lab.assets.urdf import converted
-from assembly_lab.assets.usd import add_body, add_colliders, add_drive, set_physx
+from assembly_lab.assets.usd import Colour, add_body, add_colliders, add_drive, set_physx
 
 FIXTURE_FRICTION = 0.1
 """Below any part's, so that the part's own randomised friction governs its contacts with the fixture."""
@@ -65,11 +65,16 @@ def _fix_to_world(root: Usd.Prim, joint: UsdPhysics.Joint) -> None:
     UsdPhysics.ArticulationRootAPI.Apply(root)
 
 
+def _add_fixture(root: Usd.Prim, solids: Sequence[Solid], colour: Colour) -> None:
+    """Kinematic, because GPU PhysX cannot report contacts with a static collider."""
+    body = add_body(root.GetStage(), root.GetPath(), solids, colour, 1.0, FIXTURE_FRICTION)
+    UsdPhysics.RigidBodyAPI(body).CreateKinematicEnabledAttr(True)
+
+
 @_spawner
 def table(root: Usd.Prim, cfg: GeneratedCfg) -> None:
-    top = box((-0.2, -0.3, -0.03), (0.75, 0.3, 0.0))
-    body = add_body(root.GetStage(), root.GetPath(), [top], (0.55, 0.5, 0.42), 10.0, FIXTURE_FRICTION)
-    UsdPhysics.RigidBodyAPI(body).CreateKinematicEnabledAttr(True)
+    top = box((-0.2, -0.4, -0.03), (0.75, 0.4, 0.0))
+    _add_fixture(root, [top], (0.55, 0.5, 0.42))
 
 
 @_spawner
@@ -83,9 +88,19 @@ def held_gear(root: Usd.Prim, cfg: GeneratedCfg) -> None:
 
 
 @_spawner
-def gear_fixture(root: Usd.Prim, cfg: GeneratedCfg) -> None:
+def gear_base(root: Usd.Prim, cfg: GeneratedCfg) -> None:
+    _add_fixture(root, gears.base(cfg.parts), (0.6, 0.62, 0.66))
+
+
+@_spawner
+def installed_gear(root: Usd.Prim, cfg: GeneratedCfg) -> None:
+    """Apart from the base, because a contact with an articulation's link costs several with a rigid body."""
     stage, path = root.GetStage(), root.GetPath()
-    base = add_body(stage, f"{path}/base", gears.base(cfg.parts), (0.6, 0.62, 0.66), 1.0, FIXTURE_FRICTION)
+    base = UsdGeom.Xform.Define(stage, f"{path}/bearing").GetPrim()
+    UsdPhysics.RigidBodyAPI.Apply(base)
+    inertia = UsdPhysics.MassAPI.Apply(base)
+    inertia.CreateMassAttr(0.1)
+    inertia.CreateDiagonalInertiaAttr(Gf.Vec3f(1e-4))
     gear = add_body(stage, f"{path}/gear", gears.installed_gear(cfg.parts), (0.15, 0.4, 0.8), 0.22, FIXTURE_FRICTION)
     centre = Gf.Vec3f(cfg.parts.centre_distance_m, 0, 0)
     UsdGeom.Xformable(gear).AddTranslateOp().Set(centre)
@@ -100,3 +115,19 @@ def gear_fixture(root: Usd.Prim, cfg: GeneratedCfg) -> None:
     add_drive(axle.GetPrim())
     _fix_to_world(root, anchor)
     _set_solver(root, 4, 1)
+
+
+@_spawner
+def so101_arm(root: Usd.Prim, cfg: RobotSpawnCfg) -> None:
+    _add_robot(root, cfg, so101.URDF, so101.COLLIDERS, FIXTURE_FRICTION)
+
+
+@_spawner
+def vial(root: Usd.Prim, cfg: GeneratedCfg) -> None:
+    solids = vials.vial(cfg.parts)
+    add_body(root.GetStage(), root.GetPath(), solids, (0.2, 0.6, 0.9), 0.02, 1.0, contact_offset_m=0.0012)
+
+
+@_spawner
+def rack(root: Usd.Prim, cfg: GeneratedCfg) -> None:
+    _add_fixture(root, vials.rack(cfg.parts), (0.85, 0.86, 0.88))

@@ -25,6 +25,9 @@ def _skeleton(urdf: str) -> bytes:
         for child in list(parent):
             if child.tag in ("collision", "transmission", "mimic", "dynamics", "safety_controller"):
                 parent.remove(child)
+    # The SO-101's tool frame is a link of 1e-9 kg, which would be a body that the solver has to carry.
+    for child in robot.findall("*[@name='gripper_frame_link']") + robot.findall("*[@name='gripper_frame_joint']"):
+        robot.remove(child)
     return ET.tostring(robot)
 
 

@@ -12,8 +12,8 @@ from assembly_lab.assets.solids import Solid
 
 type Colour = tuple[float, float, float]
 
-CONTACT_OFFSET_M = 0.0006
-"""Two shapes make contacts within twice this, which is more than a part travels in one physics tick."""
+CONTACT_OFFSET_M = 0.0003
+"""Two shapes make contacts within the sum of their offsets, which should exceed their travel in a physics tick."""
 
 
 def set_physx(prim: Usd.Prim, schema: str, **values: float | int | bool | str) -> None:
@@ -45,7 +45,9 @@ def _add_mesh(parent: Usd.Prim, name: str, mesh: trimesh.Trimesh) -> UsdGeom.Mes
     return prim
 
 
-def add_colliders(body: Usd.Prim, solids: Sequence[Solid], friction: float) -> None:
+def add_colliders(
+    body: Usd.Prim, solids: Sequence[Solid], friction: float, contact_offset_m: float = CONTACT_OFFSET_M
+) -> None:
     """One hidden convex collider a solid."""
     material = add_material(body, friction)
     for index, solid in enumerate(solids):
@@ -54,7 +56,7 @@ def add_colliders(body: Usd.Prim, solids: Sequence[Solid], friction: float) -> N
         prim = mesh.GetPrim()
         UsdPhysics.CollisionAPI.Apply(prim)
         UsdPhysics.MeshCollisionAPI.Apply(prim).CreateApproximationAttr(UsdPhysics.Tokens.convexHull)
-        set_physx(prim, "Collision", contactOffset=CONTACT_OFFSET_M, restOffset=0.0)
+        set_physx(prim, "Collision", contactOffset=contact_offset_m, restOffset=0.0)
         UsdShade.MaterialBindingAPI.Apply(prim).Bind(material, materialPurpose="physics")
 
 
@@ -66,14 +68,20 @@ def add_visual(body: Usd.Prim, solids: Sequence[Solid], colour: Colour, name: st
 
 
 def add_body(
-    stage: Usd.Stage, path: str, solids: Sequence[Solid], colour: Colour, mass: float, friction: float
+    stage: Usd.Stage,
+    path: str,
+    solids: Sequence[Solid],
+    colour: Colour,
+    mass: float,
+    friction: float,
+    contact_offset_m: float = CONTACT_OFFSET_M,
 ) -> Usd.Prim:
     """A rigid body of uniform density."""
     body = UsdGeom.Xform.Define(stage, path).GetPrim()
     UsdPhysics.RigidBodyAPI.Apply(body)
     UsdPhysics.MassAPI.Apply(body).CreateMassAttr(mass)
     set_physx(body, "RigidBody", sleepThreshold=0.0, maxDepenetrationVelocity=0.2)
-    add_colliders(body, solids, friction)
+    add_colliders(body, solids, friction, contact_offset_m)
     add_visual(body, solids, colour)
     return body
 

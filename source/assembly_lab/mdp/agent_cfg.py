@@ -11,7 +11,7 @@ from assembly_lab.mdp.env_cfg import DEVICE
 @configclass
 class AssemblyPPOCfg(RslRlOnPolicyRunnerCfg):
     device: str = DEVICE
-    num_steps_per_env: int = 24
+    num_steps_per_env: int = 16
     save_interval: int = 25
     init_at_random_ep_len: bool = False
     obs_groups: dict[str, list[str]] = {"actor": ["policy"], "critic": ["policy"]}  # noqa: RUF012
@@ -29,7 +29,7 @@ class AssemblyPPOCfg(RslRlOnPolicyRunnerCfg):
         learning_rate=1e-3,
         schedule="adaptive",
         desired_kl=0.02,
-        num_learning_epochs=6,
+        num_learning_epochs=8,
         num_mini_batches=4,
         clip_param=0.2,
         entropy_coef=0.0,
@@ -37,3 +37,14 @@ class AssemblyPPOCfg(RslRlOnPolicyRunnerCfg):
         use_clipped_value_loss=False,
         max_grad_norm=1.0,
     )
+
+
+@configclass
+class WarmStartPPOCfg(RslRlPpoAlgorithmCfg):
+    """See :class:`assembly_lab.mdp.warm_start.WarmStartPPO`."""
+
+    class_name: str = "assembly_lab.mdp.warm_start:WarmStartPPO"
+    imitation_iterations: int = 120
+    """0 is PPO from scratch."""
+    imitation_updates: int = 200
+    """Gradient steps in each of them."""

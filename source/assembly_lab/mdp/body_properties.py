@@ -21,13 +21,10 @@ class BodyProperties:
         self._backend = type(env.cfg.sim.physics).__name__
         self._inertia_per_kg = body.data.body_inertia.torch[:1] / body.data.body_mass.torch[0, 0]
 
-    def set_mass(self, env_ids: torch.Tensor, mass: torch.Tensor) -> None:
-        """Set the mass (kg, shape (n,)) and scale the inertia with it."""
+    def set(self, env_ids: torch.Tensor, mass: torch.Tensor, friction: torch.Tensor) -> None:
+        """Set the mass (kg), with the inertia in proportion, and the friction of every shape; (n,) each."""
         self._body.set_masses_index(masses=mass[:, None].contiguous(), env_ids=env_ids)
         self._body.set_inertias_index(inertias=self._inertia_per_kg * mass[:, None, None], env_ids=env_ids)
-
-    def set_friction(self, env_ids: torch.Tensor, friction: torch.Tensor) -> None:
-        """Set the static and dynamic friction (shape (n,)) of all the body's shapes."""
         view = self._body.root_view
         if self._backend == "NewtonCfg":
             from newton import ModelFlags

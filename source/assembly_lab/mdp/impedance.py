@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import torch
 from isaaclab.controllers import OperationalSpaceController, OperationalSpaceControllerCfg
-from isaaclab.managers import ActionTerm
 from isaaclab.utils.math import quat_apply, wrap_to_pi
+
+from assembly_lab.mdp.targets import TargetAction
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
@@ -15,11 +16,10 @@ if TYPE_CHECKING:
     from assembly_lab.mdp.actions_cfg import ImpedanceActionCfg
 
 
-class ImpedanceAction(ActionTerm):
+class ImpedanceAction(TargetAction):
     """Four actions move a target in x, y, z and yaw; a spring and damper pull the hand after it.
 
-    The target can lead the hand by at most ``max_lead``, so no action pushes harder than ``stiffness * max_lead``.
-    Poses are in the env's frame, which is the robot's base frame.
+    No action pushes harder than ``stiffness * max_lead``. Poses are in the robot's base frame.
     """
 
     cfg: ImpedanceActionCfg
@@ -40,40 +40,15 @@ class ImpedanceAction(ActionTerm):
             self.num_envs,
             self.device,
         )
-        self.scale, self._max_lead, self._low, self._high = torch.tensor(
-            [cfg.scale, cfg.max_lead, cfg.workspace_low, cfg.workspace_high], device=self.device
-        )
         self._tcp_offset = torch.tensor([0.0, 0.0, cfg.tcp_offset_m], device=self.device).expand(self.num_envs, 3)
-        self._actions = torch.zeros(self.num_envs, 4, device=self.device)
-        self._target = torch.zeros_like(self._actions)
-
-    @property
-    def action_dim(self) -> int:
-        return 4
-
-    @property
-    def raw_actions(self) -> torch.Tensor:
-        return self._actions
-
-    @property
-    def processed_actions(self) -> torch.Tensor:
-        """The target's x, y, z (m) and yaw (rad), shape (num_envs, 4)."""
-        return self._target
 
     def hand(self) -> torch.Tensor:
         """The TCP's x, y, z (m) and yaw (rad), shape (num_envs, 4)."""
         pose = self._tcp_pose()
         return torch.cat([pose[:, :3], wrap_to_pi(2 * torch.atan2(pose[:, 4:5], pose[:, 3:4]))], dim=1)
 
-    def lead(self) -> torch.Tensor:
-        """How far the target is ahead of the hand, in units of the action, shape (num_envs, 4)."""
-        return (self._target - self.hand()) / self.scale
-
     def process_actions(self, actions: torch.Tensor) -> None:
-        self._actions[:] = actions.clamp(-1.0, 1.0)
-        hand = self.hand()
-        wanted = (self._target + self._actions * self.scale).clamp(self._low, self._high)
-        self._target[:] = wanted.clamp(hand - self._max_lead, hand + self._max_lead)
+        super().process_actions(actions)
         half_yaw = self._target[:, 3:] / 2
         flat = torch.zeros_like(self._target[:, :2])
         self._controller.set_command(torch.cat([self._target[:, :3], half_yaw.cos(), half_yaw.sin(), flat], dim=1))
@@ -90,10 +65,6 @@ class ImpedanceAction(ActionTerm):
         torque = self._controller.compute(self._jacobian, self._tcp_pose(), velocity, gravity=self._gravity)
         # Writing the buffer leaves the one transfer of this tick to the scene.
         self._asset.actuators.target_command.effort.torch[:, self._joints] = torque
-
-    def reset(self, env_ids: torch.Tensor | slice) -> None:
-        self._actions[env_ids] = 0.0
-        self._target[env_ids] = self.hand()[env_ids]
 
     def _tcp_pose(self) -> torch.Tensor:
         pose = self._asset.data.body_link_pose_w.torch[:, self._body]

@@ -64,3 +64,17 @@ def pose_error(env: ManagerBasedRLEnv) -> torch.Tensor:
     """The error (m) in the observed position of the part, fixed for an episode; shape (num_envs, 3)."""
     start = start_term(env)
     return torch.stack([start.value(f"pose_error_{axis}_m") for axis in "xyz"], dim=1)
+
+
+def yaw_pose(position: torch.Tensor, yaw: torch.Tensor) -> torch.Tensor:
+    """The pose, shape (n, 7), of something upright at ``position`` (n, 3) and turned by ``yaw`` (n,)."""
+    zero = torch.zeros_like(yaw)
+    return torch.cat([position, torch.stack([zero, zero, (yaw / 2).sin(), (yaw / 2).cos()], dim=1)], dim=1)
+
+
+def put(env: ManagerBasedRLEnv, name: str, env_ids: torch.Tensor, pose: torch.Tensor, movable: bool = False) -> None:
+    """Write an asset's pose (env frame) to the simulator, and stop it if it can move."""
+    origins = torch.nn.functional.pad(env.scene.env_origins[env_ids], (0, 4))
+    env.scene[name].write_root_pose_to_sim_index(root_pose=pose + origins, env_ids=env_ids)
+    if movable:
+        env.scene[name].write_root_velocity_to_sim_index(root_velocity=pose.new_zeros(len(pose), 6), env_ids=env_ids)

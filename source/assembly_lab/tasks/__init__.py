@@ -21,3 +21,4 @@ def _register(task: str, package: str, name: str) -> None:
 
 
 _register("AssemblyLab-Seat-Gear-Franka", "gear", "Gear")
+_register("AssemblyLab-Place-Vial-SO101", "vial", "Vial")

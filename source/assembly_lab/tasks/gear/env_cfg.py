@@ -17,8 +17,8 @@ from isaaclab.utils import configclass
 
 from assembly_lab.assets import panda
 from assembly_lab.assets.gears import GearSetCfg
-from assembly_lab.assets.spawn_cfg import TABLE_CFG, GeneratedCfg, spawner
-from assembly_lab.mdp import curriculum, terminations
+from assembly_lab.assets.spawn_cfg import TABLE_CFG, GeneratedCfg, generated_body, spawner
+from assembly_lab.mdp import curriculum, targets, terminations
 from assembly_lab.mdp.actions_cfg import ImpedanceActionCfg
 from assembly_lab.mdp.env_cfg import HAS_GPU, AssemblyEnvCfg
 from assembly_lab.tasks.gear import observations, starts
@@ -30,9 +30,10 @@ from assembly_lab.tasks.gear.success import gear_dropped, gear_seated
 class SceneCfg(InteractiveSceneCfg):
     table = TABLE_CFG
     robot = panda.PANDA_CFG
-    fixture = ArticulationCfg(
-        prim_path="{ENV_REGEX_NS}/Fixture",
-        spawn=GeneratedCfg(func=spawner("gear_fixture")),
+    base: RigidObjectCfg = generated_body("Base", "gear_base", starts.SEAT)
+    installed = ArticulationCfg(
+        prim_path="{ENV_REGEX_NS}/Installed",
+        spawn=GeneratedCfg(func=spawner("installed_gear")),
         init_state=ArticulationCfg.InitialStateCfg(pos=starts.SEAT),
         # A stiff damper that saturates is dry friction on every backend. It takes 5 N on the teeth to turn the gear.
         actuators={
@@ -41,14 +42,10 @@ class SceneCfg(InteractiveSceneCfg):
             )
         },
     )
-    gear = RigidObjectCfg(
-        prim_path="{ENV_REGEX_NS}/Gear",
-        spawn=GeneratedCfg(func=spawner("held_gear"), activate_contact_sensors=True),
-        init_state=RigidObjectCfg.InitialStateCfg(pos=(0.5, 0.0, 0.1)),
-    )
+    gear: RigidObjectCfg = generated_body("Gear", "held_gear", (0.5, 0.0, 0.1), sensed=True)
     part_contact = ContactSensorCfg(
         prim_path="{ENV_REGEX_NS}/Gear",
-        filter_prim_paths_expr=["{ENV_REGEX_NS}/Fixture/base", "{ENV_REGEX_NS}/Fixture/gear", "{ENV_REGEX_NS}/Table"],
+        filter_prim_paths_expr=["{ENV_REGEX_NS}/Base", "{ENV_REGEX_NS}/Installed/gear", "{ENV_REGEX_NS}/Table"],
     )
 
 
@@ -70,7 +67,7 @@ class ObservationsCfg:
         mesh_phase = ObservationTermCfg(func=observations.mesh_phase)
         gear_velocity = ObservationTermCfg(func=observations.gear_velocity, clip=(-1.0, 1.0))
         contact_force = ObservationTermCfg(func=observations.contact_force, clip=(-20.0, 20.0))
-        target_lead = ObservationTermCfg(func=observations.target_lead)
+        target_lead = ObservationTermCfg(func=targets.target_lead)
 
     policy: PolicyCfg = PolicyCfg()
 
@@ -98,9 +95,7 @@ class TerminationsCfg:
 
 @configclass
 class CurriculumCfg:
-    difficulty = CurriculumTermCfg(
-        func=curriculum.promote_on_success, params={"initial": 0.0, "up": 0.1, "down": 0.05}
-    )
+    difficulty = CurriculumTermCfg(func=curriculum.promote_on_success, params={"initial": 0.0, "up": 0.2, "down": 0.1})
 
 
 @configclass
@@ -113,7 +108,7 @@ class GearEnvCfg(AssemblyEnvCfg):
     grip_force_n: float = 30.0
     decimation: int = 8
     episode_length_s: float = 10.0
-    scene: SceneCfg = SceneCfg(num_envs=1024 if HAS_GPU else 128, env_spacing=1.2)
+    scene: SceneCfg = SceneCfg(num_envs=1024 if HAS_GPU else 256, env_spacing=1.2)
     actions: ActionsCfg = ActionsCfg()
     observations: ObservationsCfg = ObservationsCfg()
     events: EventsCfg = EventsCfg()

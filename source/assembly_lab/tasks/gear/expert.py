@@ -23,7 +23,7 @@ class GearExpert:
         parts = state.parts
         centred = state.on_shaft | (state.lateral < parts.clearance_m / 2 + parts.chamfer_m / 2)
         in_phase = state.meshed | (state.mesh_error.abs() * parts.radius(parts.teeth) < parts.backlash_m / 2)
-        floor = torch.where(in_phase, -0.001, parts.face_width_m + 0.001)
+        floor = torch.where(in_phase, -0.0005, parts.face_width_m + 0.001)
         floor = torch.where(centred, floor, parts.shaft_height_m + 0.002)
         error = torch.cat([state.offset[:, :2], (state.height - floor)[:, None], state.mesh_error[:, None]], dim=1)
-        return (-0.5 * error / self._arm.scale - self._arm.lead()).clamp(-1, 1)
+        return (-0.4 * error / self._arm.scale - self._arm.lead()).clamp(-1, 1)

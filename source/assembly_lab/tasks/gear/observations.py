@@ -44,8 +44,3 @@ def gear_velocity(env: AssemblyEnv) -> torch.Tensor:
 def contact_force(env: AssemblyEnv) -> torch.Tensor:
     """The fixture's force on the gear (N), averaged over the last control step."""
     return env.state.forces.sum(dim=2).mean(dim=1)
-
-
-def target_lead(env: AssemblyEnv) -> torch.Tensor:
-    """How far the controller's target is ahead of the hand, in units of the action."""
-    return env.action_manager.get_term("arm").lead()

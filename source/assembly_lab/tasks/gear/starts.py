@@ -9,15 +9,15 @@ import torch
 from isaaclab.managers import EventTermCfg
 
 from assembly_lab.assets import panda
-from assembly_lab.assets.gears import PLATE_THICKNESS, GearSetCfg
+from assembly_lab.assets.gears import SEAT_HEIGHT_M, GearSetCfg
 from assembly_lab.mdp.body_properties import BodyProperties
-from assembly_lab.mdp.starts import StartTerm
+from assembly_lab.mdp.starts import StartTerm, put, yaw_pose
 from assembly_lab.tasks.gear.state import mesh_error
 
 if TYPE_CHECKING:
     from assembly_lab.mdp.env import AssemblyEnv
 
-SEAT = (0.5, 0.0, PLATE_THICKNESS)
+SEAT = (0.5, 0.0, SEAT_HEIGHT_M)
 """The nominal place of the seat in the robot's frame (m)."""
 
 # Offsets, height and yaw are those of Isaac Lab's Factory gear task. The height is above the shaft's tip.
@@ -48,11 +48,6 @@ def grip_height(parts: GearSetCfg) -> float:
     return parts.hub_height_m - 0.009
 
 
-def _pose(position: torch.Tensor, yaw: torch.Tensor) -> torch.Tensor:
-    zero = torch.zeros_like(yaw)
-    return torch.cat([position, torch.stack([zero, zero, (yaw / 2).sin(), (yaw / 2).cos()], dim=1)], dim=1)
-
-
 class GearStart(StartTerm):
     """Places the fixture, then the arm with the gear between its fingers."""
 
@@ -63,8 +58,7 @@ class GearStart(StartTerm):
 
     def place(self, env_ids: torch.Tensor, values: dict[str, torch.Tensor]) -> None:
         parts: GearSetCfg = self._env.cfg.parts
-        self._properties.set_mass(env_ids, values["mass_kg"])
-        self._properties.set_friction(env_ids, values["friction"])
+        self._properties.set(env_ids, values["mass_kg"], values["friction"])
         zero = torch.zeros_like(values["yaw_rad"])
         seat = self._seat + torch.stack([values["fixture_x_m"], values["fixture_y_m"], zero], dim=1)
 
@@ -79,19 +73,13 @@ class GearStart(StartTerm):
 
         along, up = values["grasp_x_m"], grip_height(parts) + values["grasp_z_m"]
         tcp = gear + torch.stack([along * yaw.cos(), along * yaw.sin(), up], dim=1)
-        self.write(env_ids, _pose(seat, values["fixture_yaw_rad"]), values["installed_phase_rad"], _pose(gear, yaw))
+        for name in ("base", "installed"):
+            put(self._env, name, env_ids, yaw_pose(seat, values["fixture_yaw_rad"]))
+        phase = values["installed_phase_rad"][:, None].contiguous()
+        self._env.scene["installed"].write_joint_state_to_sim_index(position=phase, velocity=0 * phase, env_ids=env_ids)
+        put(self._env, "gear", env_ids, yaw_pose(gear, yaw), movable=True)
         self._grip(env_ids, panda.arm_joints(tcp, yaw))
         self._env.placed(env_ids)
-
-    def write(self, env_ids: torch.Tensor, seat: torch.Tensor, phase: torch.Tensor, gear: torch.Tensor) -> None:
-        """Write the fixture's and the gear's poses (env frame) and the installed gear's angle, all at rest."""
-        scene = self._env.scene
-        origins = torch.nn.functional.pad(scene.env_origins[env_ids], (0, 4))
-        phase = phase[:, None].contiguous()
-        scene["fixture"].write_root_pose_to_sim_index(root_pose=seat + origins, env_ids=env_ids)
-        scene["fixture"].write_joint_state_to_sim_index(position=phase, velocity=0 * phase, env_ids=env_ids)
-        scene["gear"].write_root_pose_to_sim_index(root_pose=gear + origins, env_ids=env_ids)
-        scene["gear"].write_root_velocity_to_sim_index(root_velocity=gear.new_zeros(len(gear), 6), env_ids=env_ids)
 
     def _grip(self, env_ids: torch.Tensor, arm: torch.Tensor) -> None:
         """Start the fingers on the hub's flats, with their targets as far inside it as gives the grip force."""

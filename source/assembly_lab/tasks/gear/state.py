@@ -31,8 +31,8 @@ class GearState(PartState):
     def __init__(self, env: AssemblyEnv, pose: torch.Tensor, pose_before: torch.Tensor) -> None:
         super().__init__(env, pose, pose_before)
         self.parts: GearSetCfg = env.cfg.parts
-        fixture = env.scene["fixture"].data
-        seat = fixture.root_link_pose_w.torch
+        installed = env.scene["installed"].data
+        seat = installed.root_link_pose_w.torch
         self.offset = self.pose[:, :3] - seat[:, :3]
         """From the seat to the centre of the gear's lower face (m)."""
         self.lateral = self.offset[:, :2].norm(dim=1)
@@ -40,7 +40,7 @@ class GearState(PartState):
 
         self.tilt = torch.atan2(self.axis[:, :2].norm(dim=1), self.axis[:, 2])
         yaw = torch.atan2(self.rotation[:, 1, 0], self.rotation[:, 0, 0]) - 2 * torch.atan2(seat[:, 5], seat[:, 6])
-        self.mesh_error = mesh_error(self.parts, yaw, fixture.joint_pos.torch[:, 0])
+        self.mesh_error = mesh_error(self.parts, yaw, installed.joint_pos.torch[:, 0])
 
     @cached_property
     def on_shaft(self) -> torch.Tensor:

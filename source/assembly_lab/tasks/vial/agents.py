@@ -1,0 +1,25 @@
+"""Settings for the vial task: imitate the expert, then go on with PPO."""
+
+from __future__ import annotations
+
+from isaaclab.utils import configclass
+
+from assembly_lab.mdp.agent_cfg import AssemblyPPOCfg, WarmStartPPOCfg
+
+
+@configclass
+class VialPPOCfg(AssemblyPPOCfg):
+    experiment_name: str = "place_vial"
+    max_iterations: int = 200
+
+    def __post_init__(self) -> None:
+        self.actor.hidden_dims = [256, 256, 128]
+        self.actor.distribution_cfg.init_std = 0.15
+        self.algorithm = WarmStartPPOCfg(**self.algorithm.to_dict()).replace(
+            class_name=WarmStartPPOCfg().class_name,
+            gamma=0.99,
+            lam=0.95,
+            learning_rate=3e-5,
+            desired_kl=0.008,
+            num_learning_epochs=4,
+        )
