@@ -23,3 +23,18 @@ tasks:
       pose_error_x_m: 0.0
       pose_error_y_m: 0.0
       pose_error_z_m: 0.0
+  AssemblyLab-Place-Vial-SO101:
+    episode_limit_s: 20.0
+    starts:
+      vial_x_m: [-0.03, 0.03]
+      vial_y_m: [-0.04, 0.04]
+      heading_rad: [-0.35, 0.35]
+      rack_x_m: [-0.02, 0.02]
+      rack_y_m: [-0.02, 0.02]
+      rack_yaw_rad: [-0.2, 0.2]
+    randomisation:
+      friction: [0.7, 1.3]
+      mass_kg: [0.015, 0.025]
+      pose_error_x_m: 0.0
+      pose_error_y_m: 0.0
+      pose_error_z_m: 0.0

@@ -28,3 +28,23 @@ tasks:
       mesh_phase: 0.05
       gear_velocity: 0.002
       contact_force: 0.5
+  AssemblyLab-Place-Vial-SO101:
+    starts:
+      vial_x_m: [-0.045, 0.045]
+      vial_y_m: [-0.06, 0.06]
+      heading_rad: [-0.525, 0.525]
+      rack_x_m: [-0.03, 0.03]
+      rack_y_m: [-0.03, 0.03]
+      rack_yaw_rad: [-0.3, 0.3]
+    randomisation:
+      friction: [0.5, 1.5]
+      mass_kg: [0.01, 0.04]
+      pose_error_x_m: [-0.002, 0.002]
+      pose_error_y_m: [-0.002, 0.002]
+      pose_error_z_m: [-0.002, 0.002]
+    observation_noise:
+      to_grip: 0.0005
+      to_opening: 0.0005
+      vial_axis: 0.01
+      jaw_forces: 0.1
+      contact_force: 0.1
