@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import os
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 
@@ -35,3 +38,20 @@ def _fit_physx_threads() -> None:
         return config(**{**options, "num_threads": threads})
 
     ovphysx.PhysXConfig = fitted
+
+
+def serve_pretrained(find: Callable[[str], Path]) -> None:
+    """In Isaac Lab 3.0.0, ``play --checkpoint pretrained`` asks only NVIDIA's server. Ask ``find(task)`` instead."""
+    from isaaclab_rl.utils import pretrained_checkpoint
+
+    pretrained_checkpoint.get_published_pretrained_checkpoint = lambda _library, task, *_: str(find(task))
+
+
+OPEN_LAUNCHERS = contextlib.ExitStack()
+"""Isaac Lab 3.0.0's launcher for Isaac Sim ends the process as it closes, so it stays open until results are out."""
+
+
+def close_launchers(status: int) -> None:
+    """Close :data:`OPEN_LAUNCHERS`, which learn the process's exit status only from a ``SystemExit``."""
+    with contextlib.suppress(SystemExit), OPEN_LAUNCHERS:
+        raise SystemExit(status)

@@ -11,6 +11,7 @@ import importlib
 import sys
 from collections.abc import Sequence
 
+from assembly_lab import compat
 from assembly_lab.errors import InputError
 
 COMMANDS = (
@@ -32,6 +33,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Overrides may stand before, between and after the flags, which only a subcommand's own parser allows.
     chosen = subparsers.choices.get(words[0]) if words else None
     args = chosen.parse_intermixed_args(words[1:]) if chosen else parser.parse_args(words)
+    status = _run(args)
+    compat.close_launchers(status)
+    return status
+
+
+def _run(args: argparse.Namespace) -> int:
     try:
         return args.run(args)
     except InputError as error:

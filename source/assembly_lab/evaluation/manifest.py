@@ -85,8 +85,7 @@ def describe_running(setup: Setup, env: ManagerBasedRLEnv) -> dict[str, Any]:
     }
     for name in active(setup.env_cfg.terminations):
         term = env.termination_manager.get_term_cfg(name)
-        function = term.func.resolve() if hasattr(term.func, "resolve") else term.func
-        summary = inspect.cleandoc(function.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
+        summary = inspect.cleandoc(term.func.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
         truncates = term.time_out and name != setup.success_term
         endings[name] = {"kind": "truncation" if truncates else "termination", "meaning": summary or None}
     every_tick = env.cfg.decimation == 1 or not env.sim.physics_manager.handles_decimation()

@@ -12,7 +12,7 @@ import pydantic
 
 from assembly_lab.contract import Policy
 from assembly_lab.errors import InputError
-from assembly_lab.evaluation.protocol import Protocol, ProtocolFile, load_protocol
+from assembly_lab.evaluation.protocol import Protocol, ProtocolFile, load_protocol, shipped_protocols
 from assembly_lab.evaluation.task_config import parse_overrides
 from assembly_lab.results.fields import bullets, within
 from assembly_lab.results.folder import MANIFEST, read_json
@@ -78,7 +78,7 @@ def manifest_path(protocol: object) -> Path | None:
     path = Path(protocol)
     if path.suffix.lower() == ".json":
         return path
-    return path / MANIFEST if len(path.parts) > 1 and path.is_dir() else None
+    return path / MANIFEST if path.is_dir() and protocol not in shipped_protocols() else None
 
 
 def repeating(request: Request, path: Path, folder: Path, *, resuming: bool = False) -> Request:

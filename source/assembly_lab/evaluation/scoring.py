@@ -88,7 +88,7 @@ class Scorer:
             "steps": found["steps"],
             "peak_force_n": _number(found.get("peak_force_n")),
             "touched_joint_limit": None if touched is None else int(touched),
-            "return": _number(sum(found["returns"])),
+            "return": _number(sum(found["returns"])) if self._terms else None,
             **{f"return_{name}": _number(value) for name, value in zip(self._terms, found["returns"], strict=True)},
             **{name: _number(value) for name, value in zip(self.measures, found.get("measures", ()), strict=True)},
             **{name: value if isinstance(value, int) else _number(value) for name, value in variables.items()},

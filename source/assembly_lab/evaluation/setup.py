@@ -86,6 +86,8 @@ def prepare(request: Request, processes: Processes | None = None) -> Setup:
     if hasattr(env_cfg, "gamma") and gamma is not None and "env.gamma" not in chosen:
         env_cfg.gamma = gamma
 
+    if conditions.start_ranges(env_cfg) is None and (curriculum := active(env_cfg.curriculum)):
+        notes.append(f"The curriculum is off, so what {', '.join(curriculum)} would change keeps its configured value.")
     protocol = conditions.apply_protocol(env_cfg, _protocol(file, task).changed(flags, "The command"), chosen)
     protocol = _action_mode(protocol, checkpoint, notes)
     success_term = request.success_term or "success"

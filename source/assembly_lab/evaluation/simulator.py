@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import traceback
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -41,19 +42,19 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
     members(cfg.terminations)[LIMIT_TERM] = TerminationTermCfg(func=_never, time_out=True)
     if setup.force_sensor:
         _keep_every_tick(cfg, setup.force_sensor)
-    with contextlib.ExitStack() as stack:
-        try:
-            stack.enter_context(launch_simulation(cfg, {"device": cfg.sim.device}))
-            compat.prepare_simulator()
-            env = gym.make(setup.task, cfg=cfg).unwrapped
-        except InputError:
-            raise
-        except (Exception, SystemExit) as error:  # A task's own code can fail in any way, and the launcher exits.
-            raise InputError(
-                f"{setup.task} could not be created: {type(error).__name__}: {error}\n"
-                "Check the overrides. --verbose shows the simulator's output."
-            ) from error
-        stack.callback(env.close)
+    try:
+        compat.OPEN_LAUNCHERS.enter_context(launch_simulation(cfg, {"device": cfg.sim.device}))
+        compat.prepare_simulator()
+        env = gym.make(setup.task, cfg=cfg).unwrapped
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:  # A task's own code can fail in any way, and the launcher exits.
+        traceback.print_exc()
+        raise InputError(
+            f"{setup.task} could not be created: {type(error).__name__}: {error}\n"
+            "Check the overrides. --verbose shows the simulator's output and the traceback."
+        ) from error
+    with contextlib.closing(env):
         yield env
 
 

@@ -13,11 +13,10 @@ from typing import TextIO
 
 from assembly_lab.errors import InputError
 
-# MuJoCo Warp and Newton say "overflow". PhysX asks for a larger buffer, or says that it discards contacts.
+# The wordings of PhysX, Newton and MuJoCo Warp.
 _OVERFLOW = re.compile(
-    r"\b(nefc|njmax\w*|nnz|broadphase|narrowphase|ccd|collision|contacts?|buffer) overflow"
-    r"|increase PxG\w+::|will miss interactions|contacts (have been|will be) (dropped|discarded)",
-    re.IGNORECASE,
+    r"buffers? overflow|overflow\b.*\b(please (increase|adjust)|Increase \w+_|nvmax =)"
+    r"|will miss interactions|due to full contact buffer|exceeded MJWarp limit"
 )
 
 

@@ -15,7 +15,7 @@ _CONDITIONS = (
     "observation_noise",
     "action_delay_steps",
 )
-_CHOICES = ("task", "action_mode", "force_sensor")
+_CHOICES = ("task", "action_mode", "force_sensor", "device", "software")
 REWARD_FIELDS = ("env.rewards", "env.gamma")
 _POLICY_FIELDS = ("env.observations", "env.actions", "env.decimation", "env.is_finite_horizon", *REWARD_FIELDS)
 

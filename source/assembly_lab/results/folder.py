@@ -35,6 +35,12 @@ COLUMNS: dict[str, type] = {
 }
 """The columns that every result has. All further ones are numbers."""
 
+_KEYS = {
+    SUMMARY: "episodes successes success_rate success_interval outcomes stages completion_time_s peak_force_n "
+    "safe_force_n over_safe_force touched_joint_limit measures return",
+    MANIFEST: "task policy protocol seed starts_controlled env",
+}
+
 
 @dataclass(frozen=True)
 class Result:
@@ -66,9 +72,12 @@ def load_result(folder: str | Path) -> Result:
             raise InputError(f"{folder} is unfinished. Finish it with: assembly-lab evaluate --resume {folder}")
         raise InputError(f"{folder} is not a result folder: it has no {SUMMARY}. `assembly-lab evaluate` writes one.")
     summary, manifest = read_json(folder / SUMMARY), read_json(folder / MANIFEST)
+    for name, data in ((SUMMARY, summary), (MANIFEST, manifest)):
+        if missing := [key for key in _KEYS[name].split() if key not in data]:
+            raise InputError(f"{folder / name} lacks {', '.join(missing)}. Restore the file that `evaluate` wrote.")
     rows = _read_episodes(folder / EPISODES)
-    whole = [row["episode"] for row in rows] == list(range(len(rows))) and len(rows) == summary.get("episodes")
-    if not rows or not whole or sum(row["success"] for row in rows) != summary.get("successes"):
+    whole = [row["episode"] for row in rows] == list(range(len(rows))) and len(rows) == summary["episodes"]
+    if not rows or not whole or sum(row["success"] for row in rows) != summary["successes"]:
         raise InputError(
             f"{folder / EPISODES} does not hold the episodes that {SUMMARY} counts. "
             f"Restore it, or repeat the run with: assembly-lab evaluate --protocol {folder / MANIFEST}"
@@ -111,7 +120,7 @@ def _read_episodes(path: Path) -> list[Row]:
             reader = csv.DictReader(file)
             if missing := [name for name in COLUMNS if name not in (reader.fieldnames or ())]:
                 raise ValueError(f"it lacks the comma-separated columns {', '.join(missing)}")
-            rows = [_parse(row, reader.line_num) for row in reader]
+            rows = [_parse(row, reader.line_num) for row in reader if any(row.values())]
     except (OSError, ValueError, csv.Error) as error:
         raise InputError(f"Cannot read {path}: {error}. Restore the file that `evaluate` wrote.") from error
     return sorted(rows, key=lambda row: row["episode"])

@@ -49,7 +49,7 @@ class Journal:
 
     @contextlib.contextmanager
     def claim(self, manifest: dict[str, Any], *, resume: bool) -> Iterator[None]:
-        """Hold the folder against other evaluations. A new one is given up if bad input stops it before it starts."""
+        """Hold the folder against other evaluations. A new one is given up if it fails before any episode ends."""
         if not resume:
             self.check_new()
         lock = FileLock(self.partial / "lock", blocking=False)
@@ -64,7 +64,7 @@ class Journal:
         try:
             write_json(self.partial / MANIFEST, manifest)
             yield
-        except InputError:
+        except Exception:
             unused = not resume and not self._invalid.exists() and not self.rows()
             raise
         finally:
