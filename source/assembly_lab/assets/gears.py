@@ -11,13 +11,14 @@ import math
 import numpy as np
 from isaaclab.utils import configclass
 
-from assembly_lab.assets.solids import Solid, box, polar, rotated, turned
+from assembly_lab.assets.solids import Solid, box, halves, polar, rotated, turned
 from assembly_lab.errors import InputError
 
 PRESSURE_ANGLE = math.radians(20.0)
 ADDENDUM, DEDENDUM = 1.0, 1.25  # in modules: the standard full-depth tooth
 HUB_SIDES = 8
-SHAFT_SIDES = 20
+SHAFT_SIDES = 16
+CHAMFER_SLOPE = 2.0  # length over width; at 45 degrees friction locks the gear on the chamfer
 FLANK_POINTS = 4  # from the base circle to the tip; the chords stay within 0.02 modules of the involute
 SEAT_HEIGHT_M = 0.012
 """From the plate's underside to the seat."""
@@ -38,7 +39,7 @@ class GearSetCfg:
     backlash_m: float = 0.0003
     """The free play along the pitch circle at the nominal centre distance."""
     chamfer_m: float = 0.0005
-    """On the shaft's tip and the bore's mouth. The teeth have square ends."""
+    """Radial, on the shaft's tip and the bore's mouth. The teeth have square ends."""
     shaft_height_m: float = 0.020
     hub_height_m: float = 0.032
     """Of the held gear's octagonal hub, which the fingers grip."""
@@ -119,7 +120,7 @@ def held_gear(parts: GearSetCfg) -> list[Solid]:
     def slab(outline: list[tuple[float, float]], half_width: float) -> Solid:
         """From the bore's face out to an outline of (x, half-width)."""
         points = [(x, y, z) for x, y in outline for z in (0, top)]
-        points += [(mouth, half_width, 0), (bore, half_width, chamfer), (bore, half_width, top)]
+        points += [(mouth, half_width, 0), (bore, half_width, CHAMFER_SLOPE * chamfer), (bore, half_width, top)]
         return np.array([(x, side * y, z) for x, y, z in points for side in (-1, 1)])
 
     end = slab([(flat, mouth)], mouth)
@@ -132,7 +133,7 @@ def held_gear(parts: GearSetCfg) -> list[Solid]:
 def installed_gear(parts: GearSetCfg) -> list[Solid]:
     """Teeth around a disc, in one piece with its shaft. It turns on a joint."""
     root = parts.radius(parts.installed_teeth, -DEDENDUM)
-    disc = turned([(root, 0), (root, parts.face_width_m)], 30)
+    disc = turned([(root, 0), (root, parts.face_width_m)], 16)
     axle = turned([(parts.bore_m / 2, 0), (parts.bore_m / 2, parts.shaft_height_m)], SHAFT_SIDES)
     return [disc, axle, *tooth_solids(parts, parts.installed_teeth, 0.98 * root)]
 
@@ -142,10 +143,11 @@ def base(parts: GearSetCfg) -> list[Solid]:
     radius, top, chamfer = parts.shaft_radius_m, parts.shaft_height_m, parts.chamfer_m
     # PhysX keeps a contact's plane until the pair has moved by a share of the thinner solid's thickness. A stale
     # plane from the chamfer would jam the bore, so the tip is a thin solid, and the shaft tapers away inside it.
-    neck = top - 3 * chamfer
-    tip = turned([(radius, neck), (radius, top - chamfer), (radius - chamfer, top)], SHAFT_SIDES)
-    shaft = turned([(radius, 0), (radius, neck), (radius - chamfer / 2, top - chamfer)], SHAFT_SIDES)
+    edge = top - CHAMFER_SLOPE * chamfer
+    neck = edge - 2 * chamfer
+    tip = turned([(radius, neck), (radius, edge), (radius - chamfer, top)], SHAFT_SIDES)
+    shaft = turned([(radius, 0), (radius, neck), (radius - chamfer / 2, edge)], SHAFT_SIDES)
     shoulder = turned([((parts.bore_m + parts.hub_width_m) / 4, z) for z in (-SHOULDER_HEIGHT_M, 0)], 12)
     reach = parts.radius(max(parts.teeth, parts.installed_teeth), ADDENDUM) + 0.02
     plate = box((-reach, -reach, -SEAT_HEIGHT_M), (parts.centre_distance_m + reach, reach, -SHOULDER_HEIGHT_M))
-    return [plate, shoulder, shaft, tip]
+    return [plate, shoulder, *halves(shaft), *halves(tip)]

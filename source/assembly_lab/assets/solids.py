@@ -10,6 +10,9 @@ import numpy as np
 
 type Solid = np.ndarray
 
+MAX_POINTS = 32
+"""PhysX silently drops corners from a larger hull, which changes clearances by tenths of a millimetre."""
+
 
 def box(low: Sequence[float], high: Sequence[float]) -> Solid:
     """The axis-aligned box between two corners."""
@@ -22,8 +25,13 @@ def polar(radius: float, angle: float, z: float) -> tuple[float, float, float]:
 
 
 def turned(profile: Sequence[tuple[float, float]], sides: int) -> Solid:
-    """A convex profile of (corner radius, z) turned about z. GPU PhysX takes at most 64 points."""
+    """A convex profile of (corner radius, z) turned about z."""
     return np.array([polar(radius, math.tau * k / sides, z) for radius, z in profile for k in range(sides)])
+
+
+def halves(solid: Solid) -> list[Solid]:
+    """A turned solid with an even number of sides, cut along the xz plane so that each half has fewer points."""
+    return [solid[side * solid[:, 1] > -1e-9] for side in (-1, 1)]
 
 
 def rotated(solid: Solid, angle: float) -> Solid:

@@ -8,7 +8,7 @@ import numpy as np
 import trimesh
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdPhysics, UsdShade
 
-from assembly_lab.assets.solids import Solid
+from assembly_lab.assets.solids import MAX_POINTS, Solid
 
 type Colour = tuple[float, float, float]
 
@@ -51,6 +51,7 @@ def add_colliders(
     """One hidden convex collider a solid."""
     material = add_material(body, friction)
     for index, solid in enumerate(solids):
+        assert len(solid) <= MAX_POINTS, f"{body.GetPath()}: solid {index} has {len(solid)} points"
         mesh = _add_mesh(body, f"collider_{index}", trimesh.convex.convex_hull(solid))
         mesh.CreatePurposeAttr(UsdGeom.Tokens.guide)
         prim = mesh.GetPrim()

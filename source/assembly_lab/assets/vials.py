@@ -14,7 +14,7 @@ from isaaclab.utils import configclass
 from assembly_lab.assets.solids import Solid, box, rotated, turned
 from assembly_lab.errors import InputError
 
-VIAL_SIDES = 24
+VIAL_SIDES = 16
 HOLE_SIDES = 12
 
 

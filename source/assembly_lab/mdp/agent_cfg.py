@@ -44,7 +44,7 @@ class WarmStartPPOCfg(RslRlPpoAlgorithmCfg):
     """See :class:`assembly_lab.mdp.warm_start.WarmStartPPO`."""
 
     class_name: str = "assembly_lab.mdp.warm_start:WarmStartPPO"
-    imitation_iterations: int = 120
+    imitation_iterations: int = 50
     """0 is PPO from scratch."""
-    imitation_updates: int = 200
+    imitation_updates: int = 300
     """Gradient steps in each of them."""

@@ -9,6 +9,8 @@ import torch
 from isaaclab.envs import ManagerBasedRLEnv
 
 from assembly_lab import compat
+from assembly_lab.mdp.playback import played_run
+from assembly_lab.runs import restore_for_play
 
 if TYPE_CHECKING:
     from assembly_lab.mdp.env_cfg import AssemblyEnvCfg
@@ -21,6 +23,8 @@ class AssemblyEnv(ManagerBasedRLEnv):
 
     def __init__(self, cfg: AssemblyEnvCfg, **kwargs: Any) -> None:
         compat.prepare_simulator()
+        if run := played_run(cfg):
+            restore_for_play(cfg, run)
         self._state_type = pkgutil.resolve_name(cfg.state_type)
         self._state_tick: int | None = None
         self._pose_before = torch.zeros(cfg.scene.num_envs, 7, device=cfg.sim.device)

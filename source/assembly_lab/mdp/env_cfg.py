@@ -14,7 +14,9 @@ from isaaclab_physx.physics import PhysxCfg
 from isaaclab_tasks.utils import PresetCfg
 from isaaclab_visualizers.viser import ViserVisualizerCfg
 
+from assembly_lab import compat
 from assembly_lab.assets.spawn_cfg import GeneratedCfg
+from assembly_lab.mdp.playback import pretrained_copy
 
 HAS_GPU = torch.cuda.device_count() > 0
 DEVICE = "cuda:0" if HAS_GPU else "cpu"
@@ -70,3 +72,4 @@ class AssemblyEnvCfg(ManagerBasedRLEnvCfg):
         super().play_mode()
         self.scene.num_envs = 1
         self.curriculum = None
+        compat.serve_pretrained(pretrained_copy)

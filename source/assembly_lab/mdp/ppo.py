@@ -6,11 +6,16 @@ from typing import Any
 
 from rsl_rl.algorithms import PPO
 
+from assembly_lab.mdp.playback import played_run
+from assembly_lab.runs import check_agent_for_play
+
 
 class SharedGammaPPO(PPO):
     """Tells the shaping terms the agent's discount. With any other gamma, hovering would earn or cost something."""
 
     @staticmethod
     def construct_algorithm(obs: Any, env: Any, cfg: dict[str, Any], device: str) -> PPO:
+        if run := played_run(env.cfg):
+            check_agent_for_play(cfg, run)
         env.cfg.gamma = cfg["algorithm"]["gamma"]
         return PPO.construct_algorithm(obs, env, cfg, device)

@@ -40,13 +40,17 @@ class WarmStartPPO(SharedGammaPPO):
             algorithm.expert = expert(env.unwrapped)
         return algorithm
 
+    def _experts_share(self) -> float:
+        """The share of envs that the expert drives. It falls to 0 over the first third of the imitation."""
+        return max(0.0, 1 - 3 * self._done / self._iterations)
+
     def act(self, obs: TensorDict) -> torch.Tensor:
         actions = super().act(obs)
         if self._done >= self._iterations:
             return actions
         label = self.expert(obs).to(self.device)
         self._labels.append(label)
-        driven = int(len(actions) * max(0.0, 1 - 3 * self._done / self._iterations))
+        driven = int(len(actions) * self._experts_share())
         noisy = label + actions - self.actor.output_mean
         return torch.cat([noisy[:driven], actions[driven:]])
 
@@ -61,10 +65,12 @@ class WarmStartPPO(SharedGammaPPO):
         dataset = self._dataset = torch.cat([new] if self._dataset is None else [new, self._dataset])[:MAX_LABELS]
         self._imitator.param_groups[0]["lr"] = 1e-4 + 2e-3 * math.cos(math.pi / 2 * self._done / self._iterations) ** 2
 
+        # The critic waits for the actor's own returns, and for a normaliser that has seen whole episodes.
+        fit_critic, value = self._experts_share() == 0, returns.new_zeros(())
         for update in range(self._updates):
             batch = dataset[torch.randint(len(dataset), (BATCH,), device=self.device)]
             loss = behaviour = torch.nn.functional.smooth_l1_loss(self.actor(batch["obs"]), batch["label"], beta=0.1)
-            if update % 4 == 0:
+            if fit_critic and update % 4 == 0:
                 rows = torch.randint(len(returns), (BATCH,), device=self.device)
                 value = torch.nn.functional.mse_loss(self.critic(observations[rows]), returns[rows])
                 loss = behaviour + value

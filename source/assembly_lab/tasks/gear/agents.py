@@ -10,4 +10,4 @@ from assembly_lab.mdp.agent_cfg import AssemblyPPOCfg
 @configclass
 class GearPPOCfg(AssemblyPPOCfg):
     experiment_name: str = "seat_gear"
-    max_iterations: int = 300
+    max_iterations: int = 80

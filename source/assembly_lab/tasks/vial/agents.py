@@ -10,7 +10,7 @@ from assembly_lab.mdp.agent_cfg import AssemblyPPOCfg, WarmStartPPOCfg
 @configclass
 class VialPPOCfg(AssemblyPPOCfg):
     experiment_name: str = "place_vial"
-    max_iterations: int = 200
+    max_iterations: int = 80
 
     def __post_init__(self) -> None:
         self.actor.hidden_dims = [256, 256, 128]

@@ -1,0 +1,51 @@
+"""Train a task from scratch with its defaults, and make the final checkpoint the shipped one.
+
+uv run python scripts/rebuild_checkpoint.py AssemblyLab-Seat-Gear-Franka
+"""
+
+from __future__ import annotations
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+from datetime import datetime
+from pathlib import Path
+
+import assembly_lab.tasks  # noqa: F401
+from assembly_lab.contract import task_offer
+from assembly_lab.runs import open_run
+
+LOCAL_PATHS = re.compile(r"^(\s*(?:log_dir|cooked_collider_cache_dir|dataset_export_dir_path):).*$", re.MULTILINE)
+
+
+def train(task: str) -> Path:
+    """Run Isaac Lab's trainer, and return the run folder."""
+    stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+    isaaclab = Path(sys.executable).with_name("isaaclab")
+    subprocess.run([isaaclab, "train", "--task", task, "--device", "cpu", "--run_timestamp", stamp], check=True)
+    return next(Path("logs/rsl_rl").glob(f"*/{stamp}"))
+
+
+def ship(task: str, folder: Path) -> None:
+    """Copy the final checkpoint and its settings, less the paths of the machine that trained it."""
+    run, target = open_run(folder), task_offer(task).pretrained
+    if target is None or run.task != task:
+        sys.exit(f"{folder} is a run of {run.task}, which is not the shipped task {task}.")
+    if run.checkpoint.name != f"model_{run.agent['max_iterations'] - 1}.pt":
+        sys.exit(f"{folder} did not train to its end, so the shipped checkpoint stays as it is.")
+    shutil.rmtree(target, ignore_errors=True)
+    (target / "params").mkdir(parents=True)
+    for file in (run.checkpoint, folder / "run.json"):
+        shutil.copy(file, target)
+    for file in folder.glob("params/*.yaml"):
+        (target / "params" / file.name).write_text(LOCAL_PATHS.sub(r"\1 null", file.read_text()))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task")
+    parser.add_argument("--run", type=Path, help="ship this finished run instead of training one")
+    arguments = parser.parse_args()
+    ship(arguments.task, arguments.run or train(arguments.task))

@@ -1,0 +1,174 @@
+"""The gear task in the real simulator."""
+
+import math
+
+import pytest
+import torch
+from isaaclab.utils.math import wrap_to_pi
+from task_rig import GEAR
+
+from assembly_lab.mdp.starts import put
+
+MAX_INTERPENETRATION_M = 0.0005
+
+
+@pytest.fixture(scope="module")
+def rig(open_rig):
+    with open_rig(GEAR, 8) as opened:
+        yield opened
+
+
+def steer(rig, x=0.0, height=0.03, teeth_off=0.0):
+    """The action that takes the gear to an offset from its seat, some teeth out of phase."""
+    state, teeth = rig.state, rig.state.parts.teeth
+    phase = wrap_to_pi(state.mesh_error * teeth - math.tau * teeth_off) / teeth
+    error = torch.stack([state.offset[:, 0] - x, state.offset[:, 1], state.height - height, phase], dim=1)
+    return (-0.5 * error / rig.arm.scale - rig.arm.lead()).clamp(-1, 1)
+
+
+def ram(rig, steps=22):
+    """Come down at full speed and push as hard as the actions allow, yielding after each step."""
+    for _ in range(steps):
+        rig.step([0.0, 0.0, -1.0, 0.0])
+        yield rig.state
+
+
+def open_fingers(rig):
+    rig.env.scene["robot"].actuators.target_command.position.torch[:, 7:] = 0.03
+
+
+@pytest.fixture
+def locked_partner(rig):
+    installed = rig.env.scene["installed"]
+    limits = installed.data.joint_effort_limits.torch.clone()
+    installed.write_joint_effort_limit_to_sim_index(limits=limits + 100.0)
+    yield
+    installed.write_joint_effort_limit_to_sim_index(limits=limits)
+
+
+def test_the_arm_tracks_its_target_and_the_grasp_holds(rig):
+    rig.reset()
+    rig.run(0.0, 3)
+    hand, grip = rig.arm.hand(), rig.state.grip_offset.norm(dim=1)
+    action = torch.tensor([1.0, -1.0, 1.0, 1.0], device=hand.device) * 0.5
+    rig.run(action, 10)
+    rig.run(0.0, 5)
+    assert (rig.arm.hand() - hand - 10 * action * rig.arm.scale).div(rig.arm.scale).abs().max() < 0.5
+    assert (rig.state.grip_offset.norm(dim=1) - grip).abs().max() < 0.0003
+    assert rig.state.tilt.max() < 0.02
+    assert not rig.ended()
+
+
+def test_only_friction_holds_the_gear(rig):
+    rig.reset()
+    open_fingers(rig)
+    rig.run(0.0, 6)
+    assert set(rig.outcomes) <= {"gear_dropped", "force_limit"}
+
+
+def test_a_resting_gear_reads_its_weight(rig):
+    rig.reset(difficulty=0.0)
+    open_fingers(rig)
+    rig.run(0.0, 4)
+    weight = 9.81 * rig.starts.value("mass_kg")
+    assert torch.allclose(rig.state.forces.sum(dim=2).mean(dim=1)[:, 2], weight, rtol=0.03)
+
+
+def test_turning_a_seated_gear_turns_the_installed_one_in_reverse_at_the_tooth_ratio(rig):
+    def angles():
+        rotation = rig.state.rotation
+        installed = rig.env.scene["installed"].data.joint_pos.torch[:, 0]
+        return torch.stack([torch.atan2(rotation[:, 1, 0], rotation[:, 0, 0]), installed])
+
+    rig.reset(difficulty=0.0, yaw_rad=-0.5)
+    rig.run([0.0, 0.0, -0.3, 1.0], 6)
+    before = angles()
+    rig.run([0.0, 0.0, 0.0, 1.0], 25)
+    held, installed = wrap_to_pi(angles() - before)
+    parts = rig.state.parts
+    assert not rig.ended()
+    assert held.min() > math.tau / parts.teeth
+    assert torch.allclose(installed, -held * parts.teeth / parts.installed_teeth, rtol=0.03)
+
+
+def test_half_a_tooth_off_stays_blocked_and_is_no_success(rig, locked_partner):
+    rig.reset(fixture_yaw_rad=0.0)
+    rig.run(lambda _: steer(rig, teeth_off=0.5), 22)
+    parts = rig.state.parts
+    for state in ram(rig):
+        # The gear may tilt on its shaft, so measure its lower face where the teeth overlap.
+        slope = -state.axis[:, 0] / state.axis[:, 2]
+        face = torch.minimum(*(state.height + slope * parts.radius(parts.teeth, out) for out in (-1, 1)))
+        assert face.min() > parts.face_width_m - MAX_INTERPENETRATION_M
+    assert face.max() < parts.face_width_m + 0.0005
+    assert state.peak_force.min() > 10
+    assert {"seated", "meshed"} <= rig.unmet()
+    assert not rig.ended()
+
+
+def test_off_the_shaft_stays_blocked_and_is_no_success(rig):
+    rig.reset()
+    rig.run(lambda _: steer(rig, x=-0.003), 22)
+    top = rig.state.parts.shaft_height_m
+    for state in ram(rig):
+        assert state.height.min() > top - MAX_INTERPENETRATION_M
+    assert state.height.max() < top + 0.0002
+    assert state.peak_force.min() > 10
+    assert {"on_shaft", "seated"} <= rig.unmet()
+    assert not rig.ended()
+
+
+def test_resting_beside_the_shaft_at_the_seats_height_is_no_success(rig):
+    rig.reset(fixture_yaw_rad=0.0)
+    rig.run(lambda _: steer(rig, x=-0.035), 25)
+    rig.run(lambda _: steer(rig, x=-0.035, height=0.0015), 25)
+    assert rig.state.height.abs().max() < 0.0005
+    assert rig.unmet() == {"on_shaft", "meshed"}
+    assert not rig.ended()
+
+
+def test_passing_through_the_seat_at_speed_is_no_success(rig):
+    rig.reset(difficulty=0.0)
+    touched = torch.zeros_like(rig.ids)
+    for step in range(24):
+        rig.step([0.0, 0.0, -1.0 if step % 6 < 3 else 0.9, 0.0])
+        touched += rig.state.height.abs() < 0.0005
+    assert touched.min() >= 4
+    assert not rig.ended()
+
+
+def test_the_peak_force_sees_an_impact_between_control_steps(rig):
+    rig.reset(difficulty=0.0)
+    open_fingers(rig)
+    rig.run(0.0, 2)
+    pose = rig.state.pose.clone()
+    pose[:, :3] -= rig.env.scene.env_origins
+    pose[:, 2] += 0.003
+    put(rig.env, "gear", rig.ids, pose, movable=True)
+    rig.step()
+    weight = 9.81 * rig.starts.value("mass_kg")
+    assert (rig.state.peak_force > 2 * weight).all()
+    assert (rig.state.forces[:, 0].norm(dim=2).sum(dim=1) < 1.5 * weight).all()
+
+
+@pytest.mark.parametrize("difficulty", [0.0, 0.2, 0.5, 1.0])
+def test_no_start_of_the_curriculum_is_a_success_or_a_collision(rig, difficulty):
+    rig.reset(difficulty=difficulty)
+    assert rig.state.height.min() > 0.0015
+    rig.step()
+    assert rig.state.peak_force.max() < 5
+    rig.run(0.0, 8)
+    assert not rig.ended()
+
+
+def test_success_on_the_last_step_is_a_termination(rig):
+    rig.reset(difficulty=0.0)
+    steps = 0
+    while rig.outcomes[0] is None:
+        rig.step([0.0, 0.0, -0.3, 0.0])
+        steps += 1
+    rig.reset(difficulty=0.0)
+    rig.env.episode_length_buf[:] = rig.env.max_episode_length - steps
+    rig.run([0.0, 0.0, -0.3, 0.0], steps)
+    assert steps >= 5
+    assert rig.outcomes[0] == "success"
