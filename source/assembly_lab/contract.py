@@ -7,10 +7,10 @@ registration, where ``NAME`` is a :class:`TaskOffer`. Every field is optional.
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import gymnasium as gym
 
@@ -19,12 +19,88 @@ if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
 
 OFFER_KEY = "assembly_lab_entry_point"
+CARD_ATTRIBUTE = "reward_card"
 
 type Policy = Callable[[Any], torch.Tensor]
 """Observation groups in, actions of shape (num_envs, action_dim) out.
 
 A policy with memory also has ``reset(dones)``, which is called after each step with a (num_envs,) mask.
 """
+
+
+@dataclass(frozen=True)
+class RewardCard:
+    """What a reward term claims about itself. The audit checks the claims against rollouts.
+
+    Use a card as a decorator on the term's function or class.
+    """
+
+    measured: str
+    """What the term measures, and how."""
+
+    low: float
+    high: float
+    """With :attr:`low`, the range of the term before its weight, per :attr:`per`."""
+
+    per: Literal["step", "second"] = "second"
+    """``second`` for a rate, as Isaac Lab takes every term; ``step`` for one that divides ``step_dt`` out."""
+
+    discrete: bool = False
+
+    paid: str = ""
+    """How the measurement becomes pay, where that is not obvious."""
+
+    harder: str = ""
+    """How the term is made gradually harder to earn, if it is."""
+
+    potential: Callable[..., torch.Tensor] | None = None
+    """For a term that pays ``gamma * phi(s') - phi(s)``: ``phi``, with the term's own arguments."""
+
+    def __call__[Term](self, term: Term) -> Term:
+        setattr(term, CARD_ATTRIBUTE, self)
+        return term
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """What one behaviour did from each start. The last dimension of every tensor is the start."""
+
+    success: torch.Tensor
+    truncated: torch.Tensor
+    steps: torch.Tensor
+
+    force_n: torch.Tensor
+    """The peak force in each step, shape (steps, starts); zero if the task has no force sensor."""
+
+    stage: torch.Tensor
+    """The stage after each step, shape (steps, starts); -1 once the episode has ended."""
+
+    criterion: dict[str, torch.Tensor]
+    """Each part of the success criterion after each step, shape (steps, starts)."""
+
+    settled: slice
+    """The last steps before the time limit. A behaviour that is cut off is valued as if it repeated them."""
+
+    @property
+    def peak_force_n(self) -> torch.Tensor:
+        return self.force_n.amax(dim=0)
+
+
+@dataclass(frozen=True)
+class Behaviour:
+    """A way of acting that should earn less than a clean finish."""
+
+    name: str
+    description: str
+
+    policy: Callable[[ManagerBasedRLEnv], Policy]
+    """Builds a policy for all the envs, of which the audit uses some. Its clock is ``env.episode_length_buf``."""
+
+    check: Callable[[Episodes, Episodes], torch.Tensor] = lambda episodes, finish: ~episodes.success
+    """From its episodes and those of the clean finish: whether it did what its name says, shape (starts,)."""
+
+    interfere: Callable[[ManagerBasedRLEnv, torch.Tensor], None] | None = None
+    """For what no script can do through the actions: called before each step, with the ids of its running envs."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +130,22 @@ class TaskOffer:
 
     pretrained: Path | None = None
     """The run folder of the shipped checkpoint."""
+
+    behaviours: tuple[Behaviour, ...] = ()
+    """For the audit. One named ``finish`` or ``stand_still`` replaces its own: the expert, and zero actions."""
+
+    cards: Mapping[str, RewardCard | Mapping[str, Any]] = field(default_factory=dict)
+    """By a reward term's name: its card, or the fields in which it differs from the card on its function."""
+
+    action_names: tuple[str, ...] = ()
+    """A label for each action, for driving by hand."""
+
+
+def reset_policies(policies: Iterable[Policy], dones: torch.Tensor) -> None:
+    """Tell those of the policies that have a memory which episodes ended."""
+    for policy in policies:
+        if reset := getattr(policy, "reset", None):
+            reset(dones)
 
 
 def task_offer(task: str) -> TaskOffer:

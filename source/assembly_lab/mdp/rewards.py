@@ -6,10 +6,13 @@ and potential differences divide it out, so that they are worth the same at any 
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import torch
 from isaaclab.managers import ManagerTermBase, RewardTermCfg, SceneEntityCfg
+
+from assembly_lab.contract import RewardCard
 
 if TYPE_CHECKING:
     from assembly_lab.mdp.env import AssemblyEnv
@@ -20,6 +23,16 @@ def shaping_reward(before: torch.Tensor, after: torch.Tensor, terminated: torch.
     return gamma * torch.where(terminated, 0.0, after) - before
 
 
+def stage_progress(env: AssemblyEnv, stage: str) -> torch.Tensor:
+    """How far along a stage is, from 0 to 1."""
+    return env.state.progress[stage]
+
+
+STAGE_CARD = RewardCard(measured="A stage's progress, from 0 to 1.", low=-1.0, high=1.0, per="step")
+"""A task says what each of its stages measures in ``TaskOffer.cards``."""
+
+
+@replace(STAGE_CARD, paid="Pays gamma * progress after - progress before.", potential=stage_progress)
 class potential_shaping(ManagerTermBase):
     """Pays for changes in one of ``env.state.progress``, a potential from 0 to 1.
 
@@ -41,6 +54,7 @@ class potential_shaping(ManagerTermBase):
         return reward / env.step_dt
 
 
+@RewardCard("1, once, when the success termination fires.", low=0.0, high=1.0, per="step", discrete=True)
 class success(ManagerTermBase):
     """Pays 1, once, when the success termination fires. Its episode total is logged as the task reward."""
 
@@ -55,12 +69,14 @@ class success(ManagerTermBase):
         return env.termination_manager.get_term("success") / env.step_dt
 
 
+@RewardCard("1, once, on any termination but success.", low=0.0, high=1.0, per="step", discrete=True)
 def failure(env: AssemblyEnv) -> torch.Tensor:
     """1, once, on any termination but success, so that ending an episode is no way out of the running costs."""
     endings = env.termination_manager
     return (endings.terminated & ~endings.get_term("success")) / env.step_dt
 
 
+@RewardCard("(peak contact force / force_n)^2 + the sum of (joint torque / torque_nm)^2.", low=0.0, high=25.0)
 def effort(env: AssemblyEnv, force_n: float, torque_nm: float, asset_cfg: SceneEntityCfg) -> torch.Tensor:
     """Per second: the squares of the peak contact force and of the joint torques beyond gravity's, each scaled."""
     robot = env.scene[asset_cfg.name]
@@ -69,6 +85,7 @@ def effort(env: AssemblyEnv, force_n: float, torque_nm: float, asset_cfg: SceneE
     return cost.nan_to_num(0.0).clamp(max=25.0)
 
 
+@RewardCard("The sum over the joints of how far each is inside margin_rad of a limit.", low=0.0, high=7.0)
 def joint_limit(env: AssemblyEnv, margin_rad: float, asset_cfg: SceneEntityCfg) -> torch.Tensor:
     """Per second: for each joint, 0 outside a margin from its limits, rising to 1 at the limit."""
     data = env.scene[asset_cfg.name].data

@@ -20,9 +20,13 @@ from assembly_lab.assets.gears import GearSetCfg
 from assembly_lab.assets.spawn_cfg import TABLE_CFG, GeneratedCfg, generated_body, spawner
 from assembly_lab.mdp import curriculum, targets, terminations
 from assembly_lab.mdp.actions_cfg import ImpedanceActionCfg
+from assembly_lab.mdp.annealing import annealing
 from assembly_lab.mdp.env_cfg import HAS_GPU, AssemblyEnvCfg
+from assembly_lab.mdp.hack_warning import warn_of_hacking
 from assembly_lab.tasks.gear import observations, starts
+from assembly_lab.tasks.gear.agents import GearPPOCfg
 from assembly_lab.tasks.gear.rewards import RewardsCfg
+from assembly_lab.tasks.gear.stages import STAGES
 from assembly_lab.tasks.gear.success import gear_dropped, gear_seated
 
 
@@ -95,7 +99,9 @@ class TerminationsCfg:
 
 @configclass
 class CurriculumCfg:
+    hack_warnings = CurriculumTermCfg(func=warn_of_hacking, params={"min_rise": 1.0})
     difficulty = CurriculumTermCfg(func=curriculum.promote_on_success, params={"initial": 0.0, "up": 0.2, "down": 0.1})
+    anneal = annealing(STAGES, GearPPOCfg())
 
 
 @configclass

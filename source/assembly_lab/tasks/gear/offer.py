@@ -6,6 +6,8 @@ from assembly_lab.contract import TaskOffer
 from assembly_lab.mdp.terminations import success_parts
 from assembly_lab.tasks.gear import stages
 from assembly_lab.tasks.gear.expert import GearExpert
+from assembly_lab.tasks.gear.exploits import BEHAVIOURS
+from assembly_lab.tasks.gear.rewards import CARDS
 
 OFFER = TaskOffer(
     expert=GearExpert,
@@ -14,4 +16,7 @@ OFFER = TaskOffer(
     criterion=success_parts,
     safe_force_n=20.0,
     pretrained=Path(__file__).parents[2] / "pretrained" / "gear",
+    behaviours=BEHAVIOURS,
+    cards=CARDS,
+    action_names=("x", "y", "up", "turn"),
 )

@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 from isaaclab.assets import RigidObjectCfg
-from isaaclab.managers import EventTermCfg, ObservationGroupCfg, ObservationTermCfg, TerminationTermCfg
+from isaaclab.managers import (
+    CurriculumTermCfg,
+    EventTermCfg,
+    ObservationGroupCfg,
+    ObservationTermCfg,
+    TerminationTermCfg,
+)
 from isaaclab.scene import InteractiveSceneCfg
 from isaaclab.sensors import ContactSensorCfg
 from isaaclab.utils import configclass
@@ -14,9 +20,13 @@ from assembly_lab.assets.spawn_cfg import TABLE_CFG, generated_body
 from assembly_lab.assets.vials import VialSetCfg
 from assembly_lab.mdp import targets, terminations
 from assembly_lab.mdp.actions_cfg import ServoActionCfg
+from assembly_lab.mdp.annealing import annealing
 from assembly_lab.mdp.env_cfg import HAS_GPU, AssemblyEnvCfg
+from assembly_lab.mdp.hack_warning import warn_of_hacking
 from assembly_lab.tasks.vial import observations, starts
+from assembly_lab.tasks.vial.agents import VialPPOCfg
 from assembly_lab.tasks.vial.rewards import RewardsCfg
+from assembly_lab.tasks.vial.stages import STAGES
 from assembly_lab.tasks.vial.success import vial_lost, vial_racked
 
 _HAND = f"{{ENV_REGEX_NS}}/Robot/{so101.HAND_PATH}"
@@ -95,6 +105,12 @@ class TerminationsCfg:
 
 
 @configclass
+class CurriculumCfg:
+    hack_warnings = CurriculumTermCfg(func=warn_of_hacking, params={"min_rise": 1.0})
+    anneal = annealing(STAGES, VialPPOCfg())
+
+
+@configclass
 class VialEnvCfg(AssemblyEnvCfg):
     """``AssemblyLab-Place-Vial-SO101``."""
 
@@ -110,6 +126,7 @@ class VialEnvCfg(AssemblyEnvCfg):
     events: EventsCfg = EventsCfg()
     terminations: TerminationsCfg = TerminationsCfg()
     rewards: RewardsCfg = RewardsCfg()
+    curriculum: CurriculumCfg | None = CurriculumCfg()
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -11,6 +11,8 @@ from assembly_lab.contract import TaskOffer
 from assembly_lab.mdp.terminations import success_parts
 from assembly_lab.tasks.vial import stages
 from assembly_lab.tasks.vial.expert import VialExpert
+from assembly_lab.tasks.vial.exploits import BEHAVIOURS
+from assembly_lab.tasks.vial.rewards import CARDS
 
 if TYPE_CHECKING:
     from assembly_lab.mdp.env import AssemblyEnv
@@ -29,4 +31,7 @@ OFFER = TaskOffer(
     measures=measures,
     safe_force_n=20.0,
     pretrained=Path(__file__).parents[2] / "pretrained" / "vial",
+    behaviours=BEHAVIOURS,
+    cards=CARDS,
+    action_names=("left", "out", "up", "pitch", "roll", "open jaw"),
 )
