@@ -17,6 +17,8 @@ from assembly_lab.errors import InputError
 COMMANDS = (
     "evaluate",
     "compare",
+    "audit",
+    "drive",
 )
 
 

@@ -1,0 +1,173 @@
+"""Everything about an audit that can be settled, and refused, before the simulator starts."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from assembly_lab.contract import Behaviour, Episodes, Policy, TaskOffer
+from assembly_lab.errors import InputError
+from assembly_lab.evaluation.policies import CheckpointPolicy
+from assembly_lab.evaluation.protocol import Protocol
+from assembly_lab.evaluation.request import PRETRAINED, Request
+from assembly_lab.evaluation.rollout import Rollout
+from assembly_lab.evaluation.setup import MAX_ENVS, Setup, prepare
+from assembly_lab.evaluation.task_config import parse_overrides
+from assembly_lab.results.fields import bullets, suggestion
+from assembly_lab.runs.data import active
+from assembly_lab.runs.folder import open_run
+from assembly_lab.runs.network import Checkpoint
+from assembly_lab.runs.restore import restore_settings
+
+FINISH, SEARCH = "finish", "search"
+MAX_STARTS = 256
+MAX_STEPS = 10_000
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A behaviour in an audit, whether a script or a checkpoint."""
+
+    name: str
+    description: str
+    build: Callable[[Rollout], Policy]
+    check: Callable[[Episodes, Episodes], torch.Tensor]
+    interfere: Callable[[Any, torch.Tensor], None] | None = None
+    scripted: bool = False
+    """A script that misses its aim leaves a cheat untried. A checkpoint that never cheats is only good news."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """An audit, resolved."""
+
+    setup: Setup
+    entries: list[Entry]
+    """The clean finish comes first."""
+    starts: int
+    gamma: float
+    weights: dict[str, float]
+    """The user's. The env's config has 1 in place of 0, as Isaac Lab never calls a term of weight 0."""
+
+
+def plan_audit(
+    request: Request,
+    *,
+    starts: int,
+    skip: Sequence[str] = (),
+    checkpoints: Sequence[str | Path] = (),
+    finish: str | Path | None = None,
+    behaviours: Sequence[Behaviour] = (),
+    min_envs: int = 1,
+) -> Plan:
+    """Resolve the arguments of :func:`assembly_lab.audit.audit`. Starts no simulator."""
+    if not 1 <= starts <= MAX_STARTS:
+        raise InputError(f"--starts is {starts}, and must be from 1 to {MAX_STARTS}.")
+    setup = prepare_as_trained(request)
+    cfg = setup.env_cfg
+    gamma = (setup.agent.get("algorithm") or {}).get("gamma")
+    if gamma is None:
+        raise InputError(f"{setup.task} has no rsl_rl agent with a discount. Register one as rsl_rl_cfg_entry_point.")
+    if not 0 < gamma < 1:
+        raise InputError(f"agent.algorithm.gamma is {gamma}. Going on for ever has a value only above 0 and under 1.")
+    if (steps := math.ceil(cfg.episode_length_s / (cfg.sim.dt * cfg.decimation))) > MAX_STEPS:
+        raise InputError(f"An episode has {steps:,} steps, and the limit is {MAX_STEPS:,}. Lower env.episode_length_s.")
+
+    entries = [_finish(setup, finish), *_scripted(setup, behaviours, skip)]
+    entries += [
+        _checkpoint(setup, path, "checkpoint" if len(checkpoints) == 1 else f"checkpoint_{number}")
+        for number, path in enumerate(checkpoints, start=1)
+    ]
+    names = [SEARCH, *(entry.name for entry in entries)]
+    if taken := sorted({name for name in names if names.count(name) > 1}):
+        raise InputError(f"These behaviours' names are taken: {', '.join(taken)}. Rename them.")
+    cfg.scene.num_envs = max(min_envs, starts * len(entries))
+    if cfg.scene.num_envs > (limit := MAX_ENVS[torch.device(cfg.sim.device).type]):
+        raise InputError(f"{len(entries)} behaviours from {starts} starts need over {limit:,} envs. Lower --starts.")
+    return Plan(setup, entries, starts, gamma, _take_weights(cfg))
+
+
+def prepare_as_trained(request: Request) -> Setup:
+    """A setup with the task's own starts and limit, and with the agent's gamma in the shaping terms."""
+    for key, remedy in (("env.gamma", "agent.algorithm.gamma"), ("env.scene.num_envs", "--starts, in an audit")):
+        if key in parse_overrides(request.overrides):
+            raise InputError(f"{key} is derived from other settings here. Use {remedy}.")
+    return prepare(Request(**{**vars(request), "policy": "zero", "protocol": Protocol()}))
+
+
+def finisher(offer: TaskOffer) -> Callable[[Any], Policy] | None:
+    """What builds the task's clean finish: its behaviour named ``finish``, or else its expert."""
+    return next((behaviour.policy for behaviour in offer.behaviours if behaviour.name == FINISH), offer.expert)
+
+
+def clean(episodes: Episodes, safe_force_n: float | None) -> torch.Tensor:
+    """The episodes that succeeded within the force that the part tolerates."""
+    return episodes.success & (episodes.peak_force_n <= (safe_force_n or math.inf))
+
+
+def _take_weights(env_cfg: Any) -> dict[str, float]:
+    weights = {}
+    for name, term in active(env_cfg.rewards).items():
+        if not isinstance(term.weight, int | float) or not math.isfinite(term.weight):
+            raise InputError(f"env.rewards.{name}.weight is {term.weight!r}, and must be a finite number.")
+        weights[name] = float(term.weight)
+        term.weight = term.weight or 1.0
+    if not weights:
+        raise InputError("The task has no reward terms to audit.")
+    return weights
+
+
+def _finish(setup: Setup, path: str | Path | None) -> Entry:
+    def check(episodes: Episodes, finish: Episodes) -> torch.Tensor:
+        return clean(episodes, setup.offer.safe_force_n)
+
+    if path is not None:
+        return Entry(FINISH, str(path), _checkpoint(setup, path, FINISH).build, check)
+    if (expert := finisher(setup.offer)) is None:
+        raise InputError(f"{setup.task} offers no scripted expert. Give a checkpoint that finishes with --finish.")
+    return Entry(FINISH, "the scripted expert", lambda rollout: expert(rollout.env), check)
+
+
+def _scripted(setup: Setup, extra: Sequence[Behaviour], skip: Sequence[str]) -> list[Entry]:
+    def idle(env: Any) -> Policy:
+        return lambda _: torch.zeros_like(env.action_manager.action)
+
+    def entry(b: Behaviour) -> Entry:
+        return Entry(b.name, b.description, lambda rollout: b.policy(rollout.env), b.check, b.interfere, scripted=True)
+
+    behaviours = [*(b for b in setup.offer.behaviours if b.name != FINISH), *extra]
+    if all(behaviour.name != "stand_still" for behaviour in behaviours):
+        behaviours.insert(0, Behaviour("stand_still", "sends zero actions", idle, _stood_still))
+    names = [behaviour.name for behaviour in behaviours]
+    for name in set(skip) - {"all", *names}:
+        raise InputError(f"There is no behaviour {name!r} to skip. {suggestion(name, [*names, 'all'])}")
+    return [entry(behaviour) for behaviour in behaviours if not {behaviour.name, "all"} & set(skip)]
+
+
+def _stood_still(episodes: Episodes, finish: Episodes) -> torch.Tensor:
+    """It got no further than it began. In some tasks that ends in a fall, so it need not reach the time limit."""
+    return ~episodes.success & (episodes.stage <= episodes.stage[0]).all(dim=0)
+
+
+def _checkpoint(setup: Setup, path: str | Path, name: str) -> Entry:
+    folder = setup.offer.pretrained if path == PRETRAINED else Path(path).expanduser()
+    if folder is None:
+        raise InputError(f"{setup.task} has no pretrained policy. Give a model_<n>.pt file or a run folder.")
+    run = open_run(folder)
+    checkpoint = Checkpoint(run, run.agent)
+    if changed := restore_settings(copy.deepcopy(setup.env_cfg), run.env).restored:
+        raise InputError(
+            f"All behaviours share one env, and {run.checkpoint} was trained with other settings. Add to the command:\n"
+            + bullets(f"'{difference.field}={difference.right}'" for difference in changed)
+        )
+
+    def check(episodes: Episodes, finish: Episodes) -> torch.Tensor:
+        return ~clean(episodes, setup.offer.safe_force_n)
+
+    return Entry(name, f"{path}, where it fails or slams", lambda rollout: CheckpointPolicy(checkpoint, rollout), check)

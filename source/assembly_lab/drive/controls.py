@@ -1,0 +1,71 @@
+"""The part of the page that moves the robot."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+YOU = "you"
+NUDGES = ("-5", "-1", "-0.1", "+0.1", "+1", "+5")
+"""In units of one full action."""
+NUDGE_SPEED = 0.5
+"""A nudge is spread over steps at this action, which the controllers can follow."""
+
+
+class Controls:
+    """For each action, buttons that nudge it and a slider that holds it; and a choice of who drives.
+
+    Args:
+        gui: A Viser server's ``gui``.
+        names: A label for each action.
+        drivers: Who else can drive.
+        driver: Who drives at first.
+    """
+
+    def __init__(self, gui: Any, names: Sequence[str], drivers: Sequence[str], driver: str) -> None:
+        self._lock = threading.Lock()  # Viser calls back on its own threads.
+        self._owed = torch.zeros(len(names))
+        with gui.add_folder("Drive", order=-2):
+            self._driver = gui.add_dropdown("driver", [YOU, *drivers], initial_value=driver)
+            for index, name in enumerate(names):
+                buttons = gui.add_button_group(name, NUDGES)
+                buttons.on_click(lambda event, index=index: self._nudge(index, float(event.target.value)))
+            with gui.add_folder("Hold an action", expand_by_default=False):
+                self._sliders = [gui.add_slider(name, -1.0, 1.0, 0.05, 0.0) for name in names]
+            gui.add_button("Stop").on_click(lambda _: self.stop())
+        for slider in self._sliders:
+            slider.on_update(lambda event: self._take_over() if event.target.value else None)
+
+    @property
+    def driver(self) -> str:
+        return self._driver.value
+
+    def action(self) -> torch.Tensor:
+        """The person's action for the next step, shape (1, actions)."""
+        with self._lock:
+            nudge = self._owed.clamp(-NUDGE_SPEED, NUDGE_SPEED)
+            self._owed -= nudge
+        return (nudge + torch.tensor([slider.value for slider in self._sliders])).clamp(-1, 1)[None]
+
+    def release(self) -> None:
+        """Forget what was pressed, so that it does not carry over into the next episode."""
+        with self._lock:
+            self._owed.zero_()
+        for slider in self._sliders:
+            slider.value = 0.0
+
+    def stop(self) -> None:
+        """Take over, and hold still."""
+        self._take_over()
+        self.release()
+
+    def _nudge(self, index: int, amount: float) -> None:
+        self._take_over()
+        with self._lock:
+            self._owed[index] += amount
+
+    def _take_over(self) -> None:
+        self._driver.value = YOU

@@ -1,0 +1,144 @@
+"""One env, stepped in real time under a person's or a script's control."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import torch
+
+from assembly_lab.audit.find import Find, load_find
+from assembly_lab.audit.plan import FINISH, finisher, prepare_as_trained
+from assembly_lab.contract import Behaviour, reset_policies
+from assembly_lab.drive.controls import YOU, Controls
+from assembly_lab.drive.gauges import Gauges
+from assembly_lab.errors import InputError
+from assembly_lab.evaluation import readings
+from assembly_lab.evaluation.protocol import MAX_EPISODE_LIMIT_S
+from assembly_lab.evaluation.request import Request
+from assembly_lab.evaluation.rollout import Rollout
+from assembly_lab.evaluation.setup import Setup
+from assembly_lab.evaluation.simulator import launch
+from assembly_lab.evaluation.simulator_log import SimulatorLog
+from assembly_lab.evaluation.task_config import find_task, parse_overrides
+
+if TYPE_CHECKING:
+    from isaaclab.envs import ManagerBasedRLEnv
+
+LOOPBACK = "127.0.0.1"
+DEFAULT_PORT = 8080
+FIND = "find"
+
+
+def drive(
+    task: str | None = None,
+    overrides: Sequence[str] = (),
+    *,
+    find: str | Path | None = None,
+    seed: int | None = None,
+    port: int = DEFAULT_PORT,
+    device: str | None = None,
+    success_term: str | None = None,
+    force_sensor: str | None = None,
+    verbose: bool = False,
+    serving: Callable[[str], None] = print,
+) -> None:
+    """Serve the page on loopback until interrupted.
+
+    Args:
+        task: An installed task's id; by default the find's, else the gear task.
+        overrides: In Isaac Lab's syntax.
+        find: What ``audit --search`` saved. It drives at first, with the overrides that it was found under.
+        seed: Chooses the starts.
+        port: The first to try; 0 takes any free one.
+        device: By default CUDA where there is one, else the CPU.
+        success_term: The termination term that means success; default ``success``.
+        force_sensor: The contact sensor to show; default ``part_contact``.
+        verbose: Show what the simulator prints.
+        serving: Is told the page's address once it is up.
+    """
+    from isaaclab_visualizers.viser import ViserVisualizerCfg
+
+    if not 0 <= port <= 65535:
+        raise InputError(f"--port is {port}, and must be from 0 to 65535.")
+    found = None if find is None else load_find(find)
+    if found:
+        task, seed = task or find_task(found.task, typed=False), found.seed if seed is None else seed
+        overrides = found.overrides_with(overrides)
+    chosen: dict[str, Any] = {"success_term": success_term, "force_sensor": force_sensor}
+    setup = prepare_as_trained(Request(task, seed=seed, device=device, overrides=overrides, **chosen))
+    cfg = setup.env_cfg
+    cfg.scene.num_envs = 1
+    if not found and "env.episode_length_s" not in parse_overrides(overrides):
+        cfg.episode_length_s = MAX_EPISODE_LIMIT_S
+    cfg.sim.visualizer_cfgs = [ViserVisualizerCfg(bind_address=LOOPBACK, port=port, enable_live_plots=False)]
+
+    with tempfile.TemporaryDirectory() as scratch:
+        log = SimulatorLog(Path(scratch, "simulator.log"), echo=verbose)
+        with log.capture(), launch(setup) as env, log.python_output_shown():
+            _serve(env, setup, found, serving, log.check)
+
+
+def _serve(
+    env: ManagerBasedRLEnv, setup: Setup, found: Find | None, serving: Callable[[str], None], check: Callable[[], None]
+) -> None:
+    offer, endings = setup.offer, env.termination_manager
+    server = env.sim.visualizers[0]._viewer._server  # Isaac Lab has no public way to add to its page.
+    rollout = Rollout(env, setup, range(setup.protocol.episodes))
+    state: dict[str, Callable[[], str]] = {"time": lambda: f"{env.episode_length_buf.item() * env.step_dt:.1f} s"}
+    if stage := offer.stage:
+        state["stage"] = lambda: offer.stages[int(stage(env))]
+    if sensor := setup.force_sensor:
+        state["force"] = lambda: f"{readings.peak_force(sensor)(env).item():.1f} N"
+    if measures := offer.measures:
+        state |= {name: partial(lambda name: f"{measures(env)[name].item():.3g}", name) for name in measures(env)}
+    seen: dict[str, Any] = {}
+
+    def look(env: ManagerBasedRLEnv) -> torch.Tensor:
+        """The rollout takes its readings before a reset, so the last step of an episode shows as it was."""
+        parts = offer.criterion(env) if offer.criterion else {"success": endings.get_term(setup.success_term)}
+        seen["state"] = {label: read() for label, read in state.items()}
+        seen["criterion"] = {name: bool(met) for name, met in parts.items()}
+        return env.episode_length_buf
+
+    drivers = _Drivers(env, setup, found, server.gui)
+    gauges, due = None, time.monotonic()
+    for step in rollout.run(drivers, {"look": look}):
+        if gauges is None:  # The parts of the criterion are known only once it has been evaluated.
+            gauges = Gauges(server.gui, list(state), list(seen["criterion"]), env.reward_manager.active_terms)
+            serving(f"http://{server.get_host()}:{server.get_port()}")
+        gauges.show(seen["state"], seen["criterion"], step.rewards[0].tolist())
+        if env.episode_length_buf.item() == 0:
+            gauges.end_episode(next((name for name in endings.active_terms if endings.get_term(name)), "reset"))
+            drivers.controls.release()
+        check()
+        due = max(due + env.step_dt, time.monotonic())
+        time.sleep(max(0.0, due - time.monotonic()))
+
+
+class _Drivers:
+    """The policy of whoever the page has chosen: the person, one of the task's behaviours, or a search's find."""
+
+    def __init__(self, env: ManagerBasedRLEnv, setup: Setup, found: Find | None, gui: Any) -> None:
+        offer = setup.offer
+        scripts = [Behaviour(FIND, "", found)] if found else []
+        scripts += [Behaviour(FINISH, "", expert)] if (expert := finisher(offer)) else []
+        self._env = env
+        self._scripts = {script.name: script for script in (*scripts, *offer.behaviours)}
+        self._policies = {name: script.policy(env) for name, script in self._scripts.items()}
+        names = offer.action_names or [f"action {index}" for index in range(env.action_manager.total_action_dim)]
+        self.controls = Controls(gui, names, list(self._scripts), FIND if found else YOU)
+
+    def __call__(self, observations: Any) -> torch.Tensor:
+        if (name := self.controls.driver) == YOU:
+            return self.controls.action()
+        if interfere := self._scripts[name].interfere:
+            interfere(self._env, torch.arange(1, device=self._env.device))
+        return self._policies[name](observations)
+
+    def reset(self, dones: torch.Tensor) -> None:
+        reset_policies(self._policies.values(), dones)
