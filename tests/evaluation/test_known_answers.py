@@ -78,6 +78,15 @@ def test_a_repeat_from_the_manifest_gives_the_same_rows(cli, tmp_path):
     assert (tmp_path / "again/episodes.csv").read_bytes() == (tmp_path / "first/episodes.csv").read_bytes()
 
 
+def test_a_repeat_says_what_has_changed_since(evaluate_puck, reference, tmp_path):
+    earlier = {**reference.manifest, "software": {**reference.manifest["software"], "torch": "1.0"}}
+    (tmp_path / "manifest.json").write_text(json.dumps(earlier))
+    result = evaluate_puck(protocol=tmp_path / "manifest.json", episodes=1, overrides=["env.sim.dt=0.02"])
+
+    assert "env.sim.dt: 0.01 -> 0.02" in result.manifest["notes"][-1]
+    assert "software.torch: 1.0 -> " in result.manifest["notes"][-1]
+
+
 def test_the_manifest_states_the_conditions_and_no_folder_of_this_machine(reference, pytestconfig):
     manifest = reference.manifest
 

@@ -65,7 +65,8 @@ def _details(c: Comparison, adjusted: bool) -> Iterator[str]:
         if episodes:
             more = ", ..." if len(episodes) > _EPISODES_SHOWN else ""
             yield f"{label} ({len(episodes)}): episodes {', '.join(map(str, episodes[:_EPISODES_SHOWN]))}{more}"
-    changes = {"Completion time (s)": c.completion_time_s, "Peak force (N)": c.peak_force_n, "Return": c.returns}
+    time = "Completion time (s) where both succeeded" if c.paired else "Completion time (s)"
+    changes = {time: c.completion_time_s, "Peak force (N)": c.peak_force_n, "Return": c.returns}
     for label, change in changes.items():
         if change:
             yield f"{label}: {change.mean:+.3g} (95% interval {change.interval[0]:+.3g} to {change.interval[1]:+.3g})"

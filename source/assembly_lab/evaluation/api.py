@@ -106,8 +106,8 @@ def evaluate(
         manifest = manifests.describe(setup, journal.folder, processes.count)
         if earlier:
             _check_same_run(earlier, manifest, journal.folder)
-        elif repeated and (changed := manifest_differences(read_json(repeated), manifest)[0]):
-            setup.notes.append(f"These conditions are not those of the manifest:\n{bullets(changed)}")
+        if recorded := earlier or (repeated and read_json(repeated)):
+            setup.notes.extend(_what_changed(recorded, manifest))
         manifest["notes"] = setup.notes
 
         def claim() -> list[int]:
@@ -158,6 +158,12 @@ def _new_folder(setup: Setup) -> Path:
     name = re.sub(r"[^\w.-]+", "_", f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{manifests.policy_name(setup)}")
     candidates = (Path("results", setup.task, f"{name}_{n}" if n > 1 else name) for n in itertools.count(1))
     return next(path for path in candidates if not path.exists())
+
+
+def _what_changed(recorded: dict[str, Any], manifest: dict[str, Any]) -> list[str]:
+    conditions, choices = manifest_differences(recorded, manifest)
+    changed = conditions + [d for d in choices if within(d.field, ("software", "device"))]
+    return [f"These differ from the earlier manifest:\n{bullets(changed)}"] if changed else []
 
 
 def _check_same_run(earlier: dict[str, Any], manifest: dict[str, Any], folder: Path) -> None:

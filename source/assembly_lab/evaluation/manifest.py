@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import inspect
 import json
 import math
@@ -150,7 +151,9 @@ def _software() -> dict[str, Any]:
     versions: dict[str, Any] = {"python": platform.python_version()}
     for name in _PACKAGES:
         versions[name] = next((found.version for found in metadata.distributions(name=name)), None)
-    return versions | _commit()
+    # A commit does not tell two sets of uncommitted changes apart.
+    source = b"".join(path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+    return versions | _commit() | {"source_sha256": hashlib.sha256(source).hexdigest()}
 
 
 def _commit() -> dict[str, Any]:

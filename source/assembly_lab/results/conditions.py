@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from assembly_lab.errors import InputError
 from assembly_lab.results.fields import Difference, differences, within
 
 _CONDITIONS = (
@@ -47,6 +48,9 @@ def manifest_differences(left: dict[str, Any], right: dict[str, Any]) -> tuple[l
 
     A field of the task's config that is not known to be a choice, or inert, counts as a condition.
     """
+    for key in (*_CONDITIONS, *_CHOICES, "sensors", "start_event", "env"):
+        if key not in left or key not in right:
+            raise InputError(f"A manifest lacks {key}. Restore the manifest.json that `evaluate` wrote.")
     sensors = [f"env.scene.{name}" for name in (*left["sensors"], *right["sensors"])]
     # These sections repeat what the manifest states at its top level.
     repeated = [f"env.terminations.{side['success_criterion']['term']}" for side in (left, right)]
