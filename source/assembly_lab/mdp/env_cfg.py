@@ -8,7 +8,7 @@ import torch
 from isaaclab.envs import ManagerBasedRLEnvCfg
 from isaaclab.sensors import ContactSensorCfg
 from isaaclab.utils import configclass
-from isaaclab_newton.physics import MJWarpSolverCfg, NewtonCfg
+from isaaclab_newton.physics import MJWarpSolverCfg, NewtonCfg, NewtonShapeCfg
 from isaaclab_ov.physics import OvPhysxCfg
 from isaaclab_physx.physics import PhysxCfg
 from isaaclab_tasks.utils import PresetCfg
@@ -31,6 +31,8 @@ class PhysicsCfg(PresetCfg):
     newton_mjwarp = NewtonCfg(
         solver_cfg=MJWarpSolverCfg(integrator="implicitfast", cone="elliptic", impratio=10.0, njmax=600, nconmax=200),
         num_substeps=4,
+        # The stiffest critically damped contact that MuJoCo allows: a time constant of two substeps.
+        default_shape_cfg=NewtonShapeCfg(ke=57_600.0, kd=480.0, gap=0.0),
     )
     default = ovphysx
 
