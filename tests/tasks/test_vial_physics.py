@@ -62,6 +62,18 @@ def test_standing_on_the_bottom_of_any_opening_is_a_success(rig, x, y):
     assert set(rig.outcomes) == {"success"}
 
 
+def test_a_nudged_vial_stops_rocking(rig):
+    stand(rig, 0.09, 0.0, 0.001)
+    velocity = torch.zeros(len(rig.ids), 6, device=rig.env.device)
+    velocity[:, 3:5] = 1.5 * torch.stack([rig.ids.cos(), rig.ids.sin()], dim=1)
+    rig.env.scene["vial"].write_root_velocity_to_sim_index(root_velocity=velocity, env_ids=rig.ids)
+    rig.step()
+    assert rig.state.spin.min() > 0.2
+    rig.run(0.0, 25)
+    assert rig.state.spin.max() < 0.05
+    assert rig.state.axis[:, 2].min() > 0.999
+
+
 @pytest.mark.parametrize(("x", "y", "bottom"), [(0.0, 0.0, 0.0735), (0.09, 0.0, 0.0005)], ids=["rim", "beside"])
 def test_standing_on_the_rim_or_beside_the_rack_is_no_success(rig, x, y, bottom):
     stand(rig, x, y, bottom)

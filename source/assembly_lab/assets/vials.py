@@ -16,6 +16,7 @@ from assembly_lab.errors import InputError
 
 VIAL_SIDES = 16
 HOLE_SIDES = 12
+FOOT_M = 0.0005
 
 
 @configclass
@@ -62,9 +63,13 @@ class VialSetCfg:
 
 
 def vial(parts: VialSetCfg) -> list[Solid]:
-    """The body and the cap. Their corners have the stated diameters, and a flat faces each way along x and y."""
+    """The foot, body and cap. Their corners have the stated diameters, and a flat faces each way along x and y.
+
+    PhysX refreshes a thin solid's contacts every tick. On the body's stale ones, a standing vial would rock for ever.
+    """
     top, neck = parts.length_m / 2, parts.length_m / 2 - parts.cap_length_m
-    profiles = [[(parts.body_m / 2, -top), (parts.body_m / 2, neck)], [(parts.cap_m / 2, neck), (parts.cap_m / 2, top)]]
+    spans = [(parts.body_m, -top, FOOT_M - top), (parts.body_m, FOOT_M - top, neck), (parts.cap_m, neck, top)]
+    profiles = [[(diameter / 2, low), (diameter / 2, high)] for diameter, low, high in spans]
     return [rotated(turned(profile, VIAL_SIDES), math.pi / VIAL_SIDES) for profile in profiles]
 
 
