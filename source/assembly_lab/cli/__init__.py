@@ -17,6 +17,7 @@ from assembly_lab.errors import InputError
 COMMANDS = (
     "evaluate",
     "compare",
+    "replay",
     "audit",
     "drive",
 )

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from assembly_lab.contract import Policy
 from assembly_lab.errors import InputError
 from assembly_lab.evaluation import manifest as manifests
+from assembly_lab.evaluation.appearance import visible_shapes
 from assembly_lab.evaluation.policies import build_policy
 from assembly_lab.evaluation.processes import Processes, join_processes
 from assembly_lab.evaluation.protocol import Protocol
@@ -23,10 +24,12 @@ from assembly_lab.evaluation.scoring import Scorer
 from assembly_lab.evaluation.setup import Setup, prepare
 from assembly_lab.evaluation.simulator import launch
 from assembly_lab.evaluation.simulator_log import BufferOverflow, SimulatorLog
+from assembly_lab.evaluation.tracing import Tracer
 from assembly_lab.results.conditions import manifest_differences
 from assembly_lab.results.fields import bullets, differences, within
 from assembly_lab.results.folder import MANIFEST, Result, Row, load_result, read_json
 from assembly_lab.results.journal import Journal
+from assembly_lab.results.scene import SCENE, write_scene
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
@@ -137,6 +140,9 @@ def _run(
     with log.capture(), launch(setup, share=processes.rank) as env:
         rollout = Rollout(env, setup, episodes)
         scorer = Scorer(setup, rollout)
+        tracer = Tracer(setup, rollout, journal.partial)
+        if processes.rank == 0:
+            write_scene(journal.partial / SCENE, visible_shapes(env))
         with log.python_output_shown():
             policy = build_policy(setup, rollout)
             for observer in observers:
@@ -148,7 +154,9 @@ def _run(
                     journal.invalidate(str(error))
                     raise
                 rows = scorer.update(step)
+                tracer.update(step, rows)
                 journal.append(rows)
+                tracer.drop_beaten()
                 for observer in observers:
                     observer.stepped(step, rows)
         return {"measures": scorer.measures, **manifests.describe_running(setup, env)}

@@ -7,6 +7,7 @@ import io
 import json
 import math
 import os
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,7 +60,7 @@ def write_result(result: Result) -> None:
     writer = csv.DictWriter(table, fieldnames=list(result.episodes[0]), lineterminator="\n")
     writer.writeheader()
     writer.writerows(result.episodes)
-    _write_whole(result.folder / EPISODES, table.getvalue())
+    write_whole(result.folder / EPISODES, table.getvalue().encode())
     write_json(result.folder / MANIFEST, result.manifest)
     write_json(result.folder / SUMMARY, result.summary)
 
@@ -102,15 +103,17 @@ def read_json(path: Path) -> dict[str, Any]:
 
 def write_json(path: Path, data: dict[str, Any]) -> None:
     """Write strict JSON, whole or not at all."""
-    _write_whole(path, json.dumps(data, indent=2, allow_nan=False) + "\n")
+    write_whole(path, json.dumps(data, indent=2, allow_nan=False).encode() + b"\n")
 
 
-def _write_whole(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.draft")
-    with draft.open("w", encoding="utf-8", newline="") as file:
-        file.write(text)
+def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
+    """Write a file whole or not at all. One that is not ``durable`` outlives the process, but not a power cut."""
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.draft")
+    with draft.open("wb") as file:
+        file.write(content)
         file.flush()
-        os.fsync(file.fileno())
+        if durable:
+            os.fsync(file.fileno())
     draft.replace(path)
 
 

@@ -15,7 +15,9 @@ from filelock import FileLock, Timeout
 
 from assembly_lab.errors import InputError
 from assembly_lab.results.folder import MANIFEST, PARTIAL, SUMMARY, Result, Row, read_json, write_json, write_result
+from assembly_lab.results.scene import SCENE
 from assembly_lab.results.summary import summarise
+from assembly_lab.results.traces import LAYOUT, TRACES, merge_drafts
 
 
 class Journal:
@@ -110,4 +112,7 @@ class Journal:
         with (self.folder / "simulator.log").open("wb") as merged:
             for path in sorted(self.partial.glob("simulator-*.log")):
                 merged.write(path.read_bytes())
+        manifest = manifest | read_json(self.partial / LAYOUT)
+        merge_drafts(self.partial, episodes, manifest["traces"]["sample"], self.folder / TRACES)
+        shutil.copyfile(self.partial / SCENE, self.folder / SCENE)
         write_result(Result(self.folder, summarise(episodes, manifest), episodes, manifest))

@@ -1,0 +1,123 @@
+"""Recording every env's episode on its device, and copying out only the ones that are kept."""
+
+from __future__ import annotations
+
+import io
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from assembly_lab.errors import InputError
+from assembly_lab.evaluation import appearance
+from assembly_lab.evaluation.rollout import Rollout, Step
+from assembly_lab.evaluation.setup import Setup
+from assembly_lab.results import traces
+from assembly_lab.results.folder import FORMAT_VERSION, Row, write_json, write_whole
+from assembly_lab.results.traces import FORCE, REWARDS, VALUE, Keeper, draft_path
+
+BUFFER_BYTES = 1_000_000_000
+"""Of the device's memory. Envs that do not fit go unrecorded."""
+
+
+class Tracer:
+    """Adds the readings that it needs to a rollout, and leaves a draft of each kept episode in ``partial``.
+
+    Create it after the :class:`~assembly_lab.evaluation.scoring.Scorer`, whose force and stage it shares.
+    """
+
+    def __init__(self, setup: Setup, rollout: Rollout, partial: Path) -> None:
+        env = self._env = rollout.env
+        self._setup, self._partial = setup, partial
+        self._criterion = setup.offer.criterion or (lambda _: {})
+        self._parts: list[str] = []
+        self._bodies = appearance.body_names(env)
+        self._critic = _critic(setup, rollout)
+        rollout.readings["trace"] = self._read
+
+        self._paid = slice(REWARDS, REWARDS + len(env.reward_manager.active_terms))
+        self._stride = math.ceil(env.max_episode_length / traces.MAX_FRAMES)
+        self._keeper = Keeper(0)
+        self._written: set[int] = set()
+        self._frames = torch.empty(0)
+
+    def _begin(self, width: int) -> None:
+        """Make room, on the first step: a criterion names its parts only once it has been evaluated."""
+        env = self._env
+        shape = (math.ceil(env.max_episode_length / self._stride), width)
+        longest = 4 * math.prod(shape)
+        self._slots = torch.arange(min(env.num_envs, BUFFER_BYTES // longest), device=env.device)
+        self._frames = torch.zeros(len(self._slots), *shape, device=env.device)
+        # The sample must fit whole even if every episode runs to the limit: a cut would favour the short ones.
+        fit = int(0.75 * traces.MAX_BYTES // longest)
+        self._keeper = Keeper(sample := min(traces.MAX_SAMPLE, self._setup.protocol.episodes, fit))
+        write_json(self._partial / traces.LAYOUT, {"format_version": FORMAT_VERSION, "traces": self._layout(sample)})
+
+    def _layout(self, sample: int) -> dict[str, Any]:
+        """What the manifest must say for the traces to be read and drawn."""
+        cfg = self._setup.env_cfg
+        view = cfg.sim.default_visualizer_cfg or cfg.viewer
+        sensor = self._setup.force_sensor
+        return {
+            "sample": sample,
+            "steps_per_frame": self._stride,
+            "critic": self._critic is not None,
+            "criterion": self._parts,
+            "bodies": self._bodies,
+            "sensed_bodies": appearance.sensed_bodies(self._env, sensor) if sensor else [],
+            "view_direction": [eye - at for eye, at in zip(view.eye, view.lookat, strict=True)],
+        }
+
+    def update(self, step: Step, rows: Sequence[Row]) -> None:
+        """Record a step. Only an episode's end makes the host wait for the device."""
+        zero = torch.zeros_like(step.steps, dtype=torch.float32)
+        value = zero
+        if self._critic is not None:
+            value = self._critic(step.observations)[:, 0]
+            self._critic.reset(step.done)
+        scalars = [step.steps, step.readings.get("peak_force_n", zero), step.readings.get("stage", zero), value]
+        now = torch.cat([torch.stack([s.float() for s in scalars], dim=1), step.rewards, step.readings["trace"]], dim=1)
+        if not self._frames.numel():
+            self._begin(now.shape[1])
+        now, taken = now[: len(self._slots)], step.steps[: len(self._slots)] - 1
+        place = (self._slots, taken // self._stride)
+        if self._stride > 1:
+            before, goes_on = self._frames[place], taken % self._stride > 0
+            now[:, self._paid] += torch.where(goes_on[:, None], before[:, self._paid], 0.0)
+            now[:, FORCE] = torch.where(goes_on, torch.fmax(before[:, FORCE], now[:, FORCE]), now[:, FORCE])
+            now[:, VALUE] = torch.where(goes_on, before[:, VALUE], now[:, VALUE])
+        self._frames[place] = now
+        if rows:
+            self._keep(rows, {index: slot for slot, index in enumerate(step.episodes[: len(self._slots)].tolist())})
+
+    def _keep(self, rows: Sequence[Row], slots: dict[int, int]) -> None:
+        wanted = [row for row in rows if row["episode"] in slots and self._keeper.consider(row)]
+        kept = self._keeper.kept
+        for row in wanted:
+            if (index := row["episode"]) in kept:
+                content = io.BytesIO()
+                np.save(content, self._frames[slots[index], : math.ceil(row["steps"] / self._stride)].cpu().numpy())
+                write_whole(draft_path(self._partial, index), content.getvalue(), durable=False)
+                self._written.add(index)
+
+    def drop_beaten(self) -> None:
+        """Delete the drafts of those that lost their record. Call it once the new holders' rows are safe."""
+        for index in self._written - self._keeper.kept.keys():
+            draft_path(self._partial, index).unlink(missing_ok=True)
+            self._written.remove(index)
+
+    def _read(self, env: Any) -> torch.Tensor:
+        criterion = self._criterion(env)
+        self._parts, parts = list(criterion), [met.float()[:, None] for met in criterion.values()]
+        return torch.cat([*parts, appearance.body_poses(env).flatten(1)], dim=1)
+
+
+def _critic(setup: Setup, rollout: Rollout) -> Any:
+    """A critic that cannot be rebuilt costs one plot, which is no reason to refuse the evaluation."""
+    try:
+        return setup.checkpoint and setup.checkpoint.critic(rollout.observations, rollout.env.device)
+    except InputError:
+        return None
