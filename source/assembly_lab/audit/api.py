@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
@@ -105,7 +106,6 @@ def audit(
 
     if folder:
         find = Find(task=plan.setup.task, overrides=list(overrides), seed=seed, detour=detour)
-        folder.mkdir(parents=True, exist_ok=True)
         with (folder / FIND_FILE).open("x", encoding="utf-8") as file:
             file.write(find.model_dump_json(indent=2) + "\n")
         episodes = Protocol(episodes=starts)
@@ -144,7 +144,8 @@ def _claim(output: str | Path | None, task: str) -> Path:
     folder = Path(output or Path("results", task, f"{datetime.now():%Y-%m-%d_%H-%M-%S}_search")).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        folder.rmdir()
+        if any(folder.iterdir()):
+            raise OSError(errno.ENOTEMPTY, "it is not empty")
     except OSError as error:
         raise InputError(f"Cannot use {folder}: {error.strerror}. Give a new or empty folder as --output.") from error
     return folder

@@ -63,18 +63,21 @@ def verdict(report: Report) -> Iterator[str]:
         return
     yield "FAILED: a policy can earn as much, or more, without a clean finish."
     for behaviour in (behaviour for behaviour in others if behaviour["beats_finishing"]):
-        gains = list(behaviour["gains_by"].items())
-        reasons = [
-            f"{'avoids the cost of' if max(finish['terms'][term], behaviour['terms'][term]) <= 0 else 'is paid by'} "
-            f"{term} ({gain:+.3g})"
-            for term, gain in gains[:3]
-            if gain > 0.05 * gains[0][1]
-        ]
-        why = f"It {', '.join(reasons)}." if reasons else "No term pays finishing more."
         yield (
             f"- {behaviour['name']} ({behaviour['description']}) earns {behaviour['return']:.4g}, against "
-            f"{behaviour['finish_return']:.4g} for finishing. {why}"
+            f"{behaviour['finish_return']:.4g} for finishing. {_why(behaviour, finish)}"
         )
+
+
+def _why(behaviour: dict[str, Any], finish: dict[str, Any]) -> str:
+    gains = behaviour["gains_by"]
+    reasons: dict[str, list[str]] = {}
+    for term, gain in list(gains.items())[:3]:
+        if gain > 0.05 * max(gains.values()):
+            is_cost = max(finish["terms"][term], behaviour["terms"][term]) <= 0
+            reasons.setdefault("avoids the cost of" if is_cost else "is paid by", []).append(f"{term} ({gain:+.3g})")
+    clauses = " and ".join(f"{how} {', '.join(terms)}" for how, terms in reasons.items())
+    return f"It {clauses}." if reasons else "No term pays finishing more."
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
@@ -89,7 +92,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
 def _number(value: float | None, places: int = 2) -> str:
     if value is None:
         return "-"
-    return f"{round(value, places) + 0.0:.{places}f}" if abs(value) < 1e5 else f"{value:.2e}"
+    return f"{value:z.{places}f}" if abs(value) < 1e5 else f"{value:.2e}"
 
 
 def _cards(report: Report) -> Table:
@@ -100,7 +103,7 @@ def _cards(report: Report) -> Table:
         return [
             term["name"],
             f"{term['weight']:g}",
-            f"{term['share']:.0%}",
+            f"{term['share']:z.0%}",
             claim or "-",
             paid,
             seen["per"],
@@ -125,7 +128,7 @@ def _accounts(report: Report) -> Table:
         ]
         for b in report["behaviours"]
     )
-    return _table(["behaviour", "did it", "return", "lead", "per step", "settled", "steps", "N", ""], rows)
+    return _table(["behaviour", "did", "return", "vs finish", "per step", "settled", "steps", "N", ""], rows)
 
 
 def _by_term(report: Report, width: int) -> Iterator[Table]:

@@ -36,7 +36,7 @@ class Gauges:
             self._criterion[label].value = "✔ yes" if met else "✘ no"
         rows = zip(self._terms.values(), rewards, self._sums, strict=True)
         for box, reward, total in [*rows, (self._total, sum(rewards), sum(self._sums))]:
-            box.value = f"{reward:+.4f} | {total:+.3f}"
+            box.value = f"{reward:+z.4f} | {total:+z.3f}"
 
     def end_episode(self, outcome: str) -> None:
         """Keep the episode's outcome and return on the page, and start the sums again."""

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8080
 FIND = "find"
+IDLE_POLL_S = 0.1
 
 
 def drive(
@@ -47,7 +48,7 @@ def drive(
     verbose: bool = False,
     serving: Callable[[str], None] = print,
 ) -> None:
-    """Serve the page on loopback until interrupted.
+    """Serve the page on loopback until interrupted. The simulation runs only while the page is open.
 
     Args:
         task: An installed task's id; by default the find's, else the gear task.
@@ -75,7 +76,9 @@ def drive(
     cfg.scene.num_envs = 1
     if not found and "env.episode_length_s" not in parse_overrides(overrides):
         cfg.episode_length_s = MAX_EPISODE_LIMIT_S
-    cfg.sim.visualizer_cfgs = [ViserVisualizerCfg(bind_address=LOOPBACK, port=port, enable_live_plots=False)]
+    cfg.sim.visualizer_cfgs = [
+        ViserVisualizerCfg(bind_address=LOOPBACK, port=port, enable_live_plots=False, verbose=False)
+    ]
 
     with tempfile.TemporaryDirectory() as scratch:
         log = SimulatorLog(Path(scratch, "simulator.log"), echo=verbose)
@@ -88,6 +91,7 @@ def _serve(
 ) -> None:
     offer, endings = setup.offer, env.termination_manager
     server = env.sim.visualizers[0]._viewer._server  # Isaac Lab has no public way to add to its page.
+    server.gui.configure_theme(control_width="large", show_share_button=False)
     rollout = Rollout(env, setup, range(setup.protocol.episodes))
     state: dict[str, Callable[[], str]] = {"time": lambda: f"{env.episode_length_buf.item() * env.step_dt:.1f} s"}
     if stage := offer.stage:
@@ -116,6 +120,8 @@ def _serve(
             gauges.end_episode(next((name for name in endings.active_terms if endings.get_term(name)), "reset"))
             drivers.controls.release()
         check()
+        while not server.get_clients():
+            time.sleep(IDLE_POLL_S)
         due = max(due + env.step_dt, time.monotonic())
         time.sleep(max(0.0, due - time.monotonic()))
 
