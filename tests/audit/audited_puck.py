@@ -1,0 +1,57 @@
+"""A user's own task, with its own behaviours and a card. The puck starts 0.22 m away, six steps from its goal."""
+
+import gymnasium as gym
+import torch
+from isaaclab.managers import RewardTermCfg
+from isaaclab.utils import configclass
+from puck_tasks import terms
+from puck_tasks.env_cfg import PuckEnvCfg
+
+from assembly_lab.contract import Behaviour, RewardCard, TaskOffer
+
+MARKUP = "[bold]near[/bold] <b>"
+
+
+@RewardCard("1 within 0.09 m of the goal.", low=0.0, high=1.0, discrete=True)
+def near_goal(env):
+    return (terms.to_goal(env)[:, 0] < 0.09).float()
+
+
+def broken(env):
+    return torch.where(env.episode_length_buf == 9, torch.nan, 0.0)
+
+
+def wait_near_goal(env):
+    return lambda observations: (terms.to_goal(env) > 0.08).float()
+
+
+def waited_near_goal(episodes, finish):
+    return episodes.truncated & (episodes.stage[episodes.settled] == 1).all(dim=0)
+
+
+OFFER = TaskOffer(
+    expert=terms.OFFER.expert,
+    stages=terms.OFFER.stages,
+    stage=terms.OFFER.stage,
+    behaviours=(Behaviour("loiter", f"waits {MARKUP}", wait_near_goal, waited_near_goal),),
+)
+
+
+@configclass
+class AuditedPuckEnvCfg(PuckEnvCfg):
+    def __post_init__(self):
+        super().__post_init__()
+        self.events.start.params["starts"]["distance_m"] = (0.22, 0.22)
+        self.rewards.near = RewardTermCfg(func=near_goal, weight=0.0)
+
+
+gym.register(
+    id="Puck-Audited",
+    entry_point="puck_tasks.terms:PuckEnv",
+    disable_env_checker=True,
+    kwargs={
+        "env_cfg_entry_point": "audited_puck:AuditedPuckEnvCfg",
+        "rsl_rl_cfg_entry_point": "puck_tasks.env_cfg:PuckPPOCfg",
+        "assembly_lab_entry_point": "audited_puck:OFFER",
+    },
+)
