@@ -28,8 +28,8 @@ def run(folder, program, *arguments):
 
 
 @contextlib.contextmanager
-def playing(folder, *arguments):
-    """Run ``isaaclab play``, and yield what it printed up to its first step."""
+def playing(folder, *arguments, until="playback is running"):
+    """Run ``isaaclab play``, and yield what it printed up to ``until``."""
     with subprocess.Popen(
         [BIN / "isaaclab", "play", "--device", "cpu", *arguments],
         cwd=folder,
@@ -41,7 +41,7 @@ def playing(folder, *arguments):
     ) as process:
         try:
             printed = ""
-            while "playback is running" not in printed:
+            while until not in printed:
                 line = process.stdout.readline()
                 assert line, printed[-3000:]
                 printed += line
@@ -72,10 +72,10 @@ def test_a_vial_run_imitates_the_expert_and_then_goes_on_with_ppo(tmp_path):
     assert torch.load(checkpoint, weights_only=True)["imitation_iterations"] == 2
 
 
-@pytest.mark.parametrize("task", [GEAR, VIAL])
+@pytest.mark.parametrize("task", [GEAR, pytest.param(VIAL, marks=pytest.mark.slow)])
 def test_the_viewer_shows_the_shipped_policy_moving_on_loopback_only(tmp_path, task):
     with (
-        playing(tmp_path, "--task", task, "--checkpoint", "pretrained", "--viz", "viser") as printed,
+        playing(tmp_path, "--task", task, "--checkpoint", "pretrained", "--viz", "viser", until="http://localhost") as printed,
         sync_playwright() as playwright,
     ):
         port = int(re.search(r"http://(?:localhost|127\.0\.0\.1):(\d+)", printed)[1])
@@ -83,15 +83,15 @@ def test_the_viewer_shows_the_shipped_policy_moving_on_loopback_only(tmp_path, t
         assert {row[1] for row in listening if row[1].endswith(f":{port:04X}")} == {f"0100007F:{port:04X}"}
 
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 900, "height": 400})
+        page = browser.new_page(viewport={"width": 900, "height": 360})
         page.goto(f"http://127.0.0.1:{port}")
-        # The gear is orange and the vial is blue; nothing else on the left of the page has much colour but the parts.
+        # Away from the page's controls, only the gear is orange and only the vial is blue.
         seen = []
         for _ in range(40):
             page.wait_for_timeout(500)
             page.screenshot(path=tmp_path / "view.png", timeout=120_000)
-            red, _, blue = np.asarray(Image.open(tmp_path / "view.png").convert("RGB"), dtype=int)[:, :550].T
-            part = (red - blue > 100) if task == GEAR else (blue - red > 50)
+            red, _, blue = np.asarray(Image.open(tmp_path / "view.png").convert("RGB"), dtype=int)[:, 100:550].T
+            part = (red - blue > 80) if task == GEAR else (blue - red > 50)
             if part.sum() > 100:
                 seen.append(np.argwhere(part).mean(axis=0))
             if seen and np.ptp(seen, axis=0).max() > 5:

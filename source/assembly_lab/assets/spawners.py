@@ -74,7 +74,7 @@ def _add_fixture(root: Usd.Prim, solids: Sequence[Solid], colour: Colour) -> Non
 @_spawner
 def table(root: Usd.Prim, cfg: GeneratedCfg) -> None:
     top = box((-0.2, -0.4, -0.03), (0.75, 0.4, 0.0))
-    _add_fixture(root, [top], (0.55, 0.5, 0.42))
+    _add_fixture(root, [top], (0.36, 0.33, 0.28))
 
 
 @_spawner
@@ -84,7 +84,7 @@ def panda_arm(root: Usd.Prim, cfg: RobotSpawnCfg) -> None:
 
 @_spawner
 def held_gear(root: Usd.Prim, cfg: GeneratedCfg) -> None:
-    add_body(root.GetStage(), root.GetPath(), gears.held_gear(cfg.parts), (0.95, 0.5, 0.1), 0.23, 0.6)
+    add_body(root.GetStage(), root.GetPath(), gears.held_gear(cfg.parts), (0.9, 0.3, 0.02), 0.23, 0.6)
 
 
 @_spawner
@@ -101,7 +101,7 @@ def installed_gear(root: Usd.Prim, cfg: GeneratedCfg) -> None:
     inertia = UsdPhysics.MassAPI.Apply(base)
     inertia.CreateMassAttr(0.1)
     inertia.CreateDiagonalInertiaAttr(Gf.Vec3f(1e-4))
-    gear = add_body(stage, f"{path}/gear", gears.installed_gear(cfg.parts), (0.15, 0.4, 0.8), 0.22, FIXTURE_FRICTION)
+    gear = add_body(stage, f"{path}/gear", gears.installed_gear(cfg.parts), (0.04, 0.2, 0.7), 0.22, FIXTURE_FRICTION)
     centre = Gf.Vec3f(cfg.parts.centre_distance_m, 0, 0)
     UsdGeom.Xformable(gear).AddTranslateOp().Set(centre)
 
@@ -125,7 +125,7 @@ def so101_arm(root: Usd.Prim, cfg: RobotSpawnCfg) -> None:
 @_spawner
 def vial(root: Usd.Prim, cfg: GeneratedCfg) -> None:
     solids = vials.vial(cfg.parts)
-    add_body(root.GetStage(), root.GetPath(), solids, (0.2, 0.6, 0.9), 0.02, 1.0, contact_offset_m=0.0012)
+    add_body(root.GetStage(), root.GetPath(), solids, (0.03, 0.3, 0.85), 0.02, 1.0, contact_offset_m=0.0012)
 
 
 @_spawner

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from assembly_lab.assets.panda import ARM_JOINTS
 from assembly_lab.contract import TaskOffer
 from assembly_lab.mdp.terminations import success_parts
 from assembly_lab.tasks.gear import stages
@@ -15,6 +16,7 @@ OFFER = TaskOffer(
     stage=stages.stage,
     criterion=success_parts,
     safe_force_n=20.0,
+    limit_joints={"robot": ARM_JOINTS},
     pretrained=Path(__file__).parents[2] / "pretrained" / "gear",
     behaviours=BEHAVIOURS,
     cards=CARDS,

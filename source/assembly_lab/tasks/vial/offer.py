@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from assembly_lab.assets.so101 import ARM_JOINTS
 from assembly_lab.contract import TaskOffer
 from assembly_lab.mdp.terminations import success_parts
 from assembly_lab.tasks.vial import stages
@@ -30,6 +31,7 @@ OFFER = TaskOffer(
     criterion=success_parts,
     measures=measures,
     safe_force_n=20.0,
+    limit_joints={"robot": "|".join(ARM_JOINTS)},
     pretrained=Path(__file__).parents[2] / "pretrained" / "vial",
     behaviours=BEHAVIOURS,
     cards=CARDS,
