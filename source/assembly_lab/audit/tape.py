@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -34,12 +34,12 @@ class Tape:
     potential: torch.Tensor
     """What each term's card gives as its potential, at the start and after each step; (steps + 1, episodes, terms)."""
 
-    @property
+    @cached_property
     def running(self) -> torch.Tensor:
         """Whether each step was taken, shape (steps, episodes)."""
         return torch.arange(len(self.pay))[:, None] < self.episodes.steps
 
-    @property
+    @cached_property
     def settled(self) -> torch.Tensor:
         """The steps that an episode which was cut off is taken to repeat, shape (steps, episodes)."""
         first = self.episodes.steps - settled_steps(self.episodes.steps)
