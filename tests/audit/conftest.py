@@ -26,15 +26,6 @@ STARTS = 4
 OTHER_DESIGNS = ("distance_cost", "closeness_bonus", "move_bonus")
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "slow: left out unless chosen with -m slow")
-
-
-def pytest_runtest_setup(item):
-    if item.get_closest_marker("slow") and not item.config.option.markexpr:
-        pytest.skip("slow: run with -m slow")
-
-
 @functools.cache
 def planned(task, design="potential"):
     """Episodes are cut to what the slowest behaviour needs."""
