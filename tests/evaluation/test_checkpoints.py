@@ -11,8 +11,7 @@ import pytest
 import torch
 
 from assembly_lab.errors import InputError
-from assembly_lab.evaluation import Protocol
-from assembly_lab.evaluation.api import Observer
+from assembly_lab.evaluation import Observer, Protocol
 from assembly_lab.evaluation.request import Request
 from assembly_lab.evaluation.setup import prepare
 from assembly_lab.evaluation.task_config import find_task, resolve_configs

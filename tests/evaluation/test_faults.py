@@ -12,7 +12,7 @@ import pytest
 import torch
 
 from assembly_lab.errors import InputError
-from assembly_lab.evaluation.api import Observer
+from assembly_lab.evaluation import Observer
 from assembly_lab.evaluation.simulator_log import BufferOverflow, SimulatorLog
 from assembly_lab.results import load_result
 from assembly_lab.results.journal import Journal

@@ -5,7 +5,7 @@ import json
 import pytest
 import torch
 
-from assembly_lab.evaluation.api import Observer
+from assembly_lab.evaluation import Observer
 
 OPTIONS = {"task": "Puck-Foreign", "success_term": "arrived", "episodes": 9, "num_envs": 4}
 

@@ -8,8 +8,7 @@ import statistics
 import pytest
 import torch
 
-from assembly_lab.evaluation import Protocol
-from assembly_lab.evaluation.api import Observer
+from assembly_lab.evaluation import Observer, Protocol
 
 
 def steps_to_goal(row, speed=1.0):

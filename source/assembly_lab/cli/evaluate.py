@@ -19,7 +19,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     who = parser.add_mutually_exclusive_group()
     who.add_argument("--checkpoint", metavar="FILE|RUN_DIR|pretrained", help="default: pretrained")
     who.add_argument("--policy", choices=("expert", "zero", "random"), help="a scripted policy")
-    add("--protocol", metavar="NAME|FILE", help="quick (default), nominal, robust, a YAML file or a manifest.json")
+    add(
+        "--protocol",
+        metavar="NAME|FILE",
+        help="quick (default), nominal, robust, sweep, a YAML file or a manifest.json",
+    )
     add("--episodes", type=int, metavar="N", help="default: the protocol's")
     add("--seed", type=int, metavar="S", help="default: the protocol's")
     add("--num_envs", type=int, metavar="N", help="envs in each process; it changes no start")
@@ -29,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--output", metavar="DIR", help="a new or empty folder; default: a new one under results/")
     add("--resume", nargs="?", const="", metavar="DIR", help="finish the interrupted evaluation in DIR, or in --output")
     add("--min_success", type=_rate, metavar="P", help="exit 1 unless the 95%% interval's lower bound reaches P")
+    add("--video", action="store_true", help="put videos of the representative episodes in report.html")
     add("--json", action="store_true", help="print the summary as JSON, and nothing else, on standard output")
     add("--verbose", action="store_true", help="show what the simulator prints")
     add("overrides", nargs="*", metavar="OVERRIDE", help="such as env.rewards.seat.weight=2 or physics=newton_mjwarp")
@@ -43,7 +48,10 @@ def run(args: argparse.Namespace) -> int:
     first = os.environ.get("RANK", "0") == "0" or "TORCHELASTIC_RUN_ID" not in os.environ
     with own_streams() as (stdout, stderr):
         from assembly_lab.cli.progress import ProgressBar
+        from assembly_lab.cli.replay import film_representatives
         from assembly_lab.evaluation import evaluate
+        from assembly_lab.report.evidence import Evidence
+        from assembly_lab.report.page import REPORT, write_report
 
         progress = ProgressBar(console(stderr))
         same = ("checkpoint", "protocol", "episodes", "seed", "num_envs", "device", "success_term", "force_sensor")
@@ -63,6 +71,9 @@ def run(args: argparse.Namespace) -> int:
                 progress.bar.stop()
         if not first:
             return 0
+        if args.video:
+            film_representatives(result)
+            write_report(result)
         passed, verdict = _gate(result, args.min_success)
         if args.json:
             gate = None if args.min_success is None else {"min_success": args.min_success, "passed": passed}
@@ -70,7 +81,8 @@ def run(args: argparse.Namespace) -> int:
         else:
             screen = console(stdout)
             screen.print(results_table([result], [result.manifest["task"]]))
-            screen.print(f"{verdict}Result: {result.folder}")
+            screen.print(Evidence(result).dominant_failure())
+            screen.print(f"{verdict}Report: {result.folder / REPORT}\nResult: {result.folder}")
     return 0 if passed else 1
 
 

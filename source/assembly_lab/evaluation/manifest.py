@@ -22,6 +22,8 @@ from assembly_lab.evaluation.conditions import START_EVENT
 from assembly_lab.evaluation.request import PRETRAINED
 from assembly_lab.evaluation.scoring import INVALID, TIME_OUT
 from assembly_lab.evaluation.setup import Setup
+from assembly_lab.results.conditions import manifest_differences
+from assembly_lab.results.fields import bullets, within
 from assembly_lab.results.folder import FORMAT_VERSION
 from assembly_lab.runs.data import active, plain
 
@@ -97,6 +99,13 @@ def describe_running(setup: Setup, env: ManagerBasedRLEnv) -> dict[str, Any]:
         "force_sampling": ("physics_tick" if every_tick else "control_step") if setup.force_sensor else None,
         "device_name": torch.cuda.get_device_name(env.device) if "cuda" in env.device else platform.machine(),
     }
+
+
+def what_changed(recorded: dict[str, Any], manifest: dict[str, Any]) -> list[str]:
+    """A note, if a run that repeats an earlier one will not meet the same conditions or software."""
+    conditions, choices = manifest_differences(recorded, manifest)
+    changed = conditions + [d for d in choices if within(d.field, ("software", "device"))]
+    return [f"These differ from the earlier manifest:\n{bullets(changed)}"] if changed else []
 
 
 def portable(value: Any, field: str = "") -> Any:

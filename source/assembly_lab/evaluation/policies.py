@@ -27,7 +27,7 @@ def build_policy(setup: Setup, rollout: Rollout) -> Policy:
         return setup.offer.expert(env)
     if request.policy == "zero":
         return lambda _: torch.zeros(env.num_envs, actions, device=env.device)
-    return lambda _: 2 * streams.uniform(setup.protocol.seed, "random", rollout.episodes, rollout.steps, actions) - 1
+    return lambda _: 2 * streams.uniform(setup.protocol.seed, "random", rollout.draws, rollout.steps, actions) - 1
 
 
 class CheckpointPolicy:

@@ -17,10 +17,12 @@ from pydantic import AfterValidator, BeforeValidator, Field
 
 from assembly_lab.errors import InputError
 from assembly_lab.results.fields import brief, bullets, suggestion
+from assembly_lab.results.sweep import points
 
 MAX_EPISODES = 100_000
 MAX_EPISODE_LIMIT_S = 3600.0
 MAX_DELAY_STEPS = 100
+MAX_SWEEP_POINTS = 100
 MAX_FILE_BYTES = 100_000
 
 _PACKAGE = Path(__file__).parents[1]
@@ -44,6 +46,12 @@ def _in_order(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
+def _distinct(values: list[float]) -> list[float]:
+    if len(set(values)) < len(values):
+        raise ValueError("write each value once")
+    return values
+
+
 type _Whole = Annotated[int, BeforeValidator(_not_a_flag)]
 type _Real = Annotated[float, BeforeValidator(_not_a_flag), Field(allow_inf_nan=False)]
 type _Delay = Annotated[_Whole, Field(ge=0, le=MAX_DELAY_STEPS)]
@@ -65,6 +73,25 @@ class Protocol(pydantic.BaseModel, extra="forbid", frozen=True):
     """An observation term's name to the standard deviation of the noise added before its clip and scale."""
     action_delay_steps: Annotated[tuple[_Delay, _Delay], BeforeValidator(_as_pair), AfterValidator(_in_order)] = (0, 0)
     """The control steps by which actions arrive late, drawn once for each episode."""
+    sweep: dict[str, Annotated[list[_Real], AfterValidator(_distinct)]] = {}
+    """A variable, ``action_delay_steps`` or an ``env.`` setting to values, at each of which the episodes run again."""
+
+    @pydantic.field_validator("sweep")
+    @classmethod
+    def _within_limits(cls, sweep: dict[str, list[float]], known: pydantic.ValidationInfo) -> dict[str, list[float]]:
+        count = len(points(sweep))
+        if count > MAX_SWEEP_POINTS:
+            raise ValueError(f"a sweep has at most {MAX_SWEEP_POINTS} values in all")
+        if (count + 1) * known.data.get("episodes", 1) > MAX_EPISODES:
+            raise ValueError(f"with its {count} points, the run would pass {MAX_EPISODES:,} episodes")
+        if any(delay not in range(MAX_DELAY_STEPS + 1) for delay in sweep.get("action_delay_steps", ())):
+            raise ValueError(f"a delay is a whole number of steps from 0 to {MAX_DELAY_STEPS}")
+        return {name: values for name, values in sweep.items() if values}
+
+    @property
+    def all_episodes(self) -> int:
+        """With those of the sweep."""
+        return self.episodes * (1 + len(points(self.sweep)))
 
     def changed(self, changes: Mapping[Any, Any], source: str) -> Protocol:
         """This protocol with some keys changed. ``source`` says, in an error, where the changes came from."""

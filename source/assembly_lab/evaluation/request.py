@@ -93,7 +93,7 @@ def repeating(request: Request, path: Path, folder: Path, *, resuming: bool = Fa
     manifest = read_json(path)
     try:
         recorded = _Recorded(**manifest)
-        keys = {key: manifest[key] for key in Protocol.model_fields}
+        keys = {key: manifest[key] for key in Protocol.model_fields if key in manifest or key != "sweep"}
         term = str(recorded.success_criterion["term"])
     except (pydantic.ValidationError, KeyError) as error:
         raise InputError(f"{path} is not a whole manifest.json of a result. Missing or wrong: {error}") from error

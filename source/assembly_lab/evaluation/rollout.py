@@ -71,7 +71,7 @@ class Rollout:
         self._total, self._handed_out = len(episodes), 0
         self._invalid = torch.zeros_like(self._slots, dtype=torch.bool)
         self._delays = self.variables[DELAY].to(env.device)
-        shape = (self.protocol.action_delay_steps[1] + 1, env.num_envs, env.action_manager.total_action_dim)
+        shape = (int(self.variables[DELAY].max()) + 1, env.num_envs, env.action_manager.total_action_dim)
         self._sent = torch.zeros(shape, device=env.device)
         self._last_look: dict[str, Any] = {}
 
@@ -101,9 +101,14 @@ class Rollout:
                     reset(step.done)
             yield step
 
+    @property
+    def draws(self) -> torch.Tensor:
+        """The episode whose random numbers each env uses. The points of a sweep share the standard episodes'."""
+        return self.episodes % self.protocol.episodes
+
     def normal(self, name: str, like: torch.Tensor) -> torch.Tensor:
         """Standard normal numbers from a named stream of each env's episode and step."""
-        return streams.normal(self.protocol.seed, name, self.episodes, self.steps, like)
+        return streams.normal(self.protocol.seed, name, self.draws, self.steps, like)
 
     def _batch(self, observations: dict[str, Any]) -> TensorDict:
         return TensorDict(observations, batch_size=[self.env.num_envs])

@@ -13,7 +13,8 @@ from assembly_lab.evaluation.rollout import IDLE, Rollout, Step
 from assembly_lab.evaluation.setup import Setup
 from assembly_lab.evaluation.simulator import INVALID_TERM, LIMIT_TERM
 from assembly_lab.evaluation.starts import observed_starts, start_id
-from assembly_lab.results.folder import COLUMNS, Row
+from assembly_lab.results.folder import COLUMNS, CONDITION, SWEPT_VALUE, Row
+from assembly_lab.results.sweep import points
 
 INVALID, TIME_OUT = "invalid_state", "time_out"
 
@@ -37,6 +38,8 @@ class Scorer:
         self._peaks: dict[str, torch.Tensor | None] = {name: None for name, read in wanted.items() if read}
         self._terms = env.reward_manager.active_terms
         self._returns = torch.zeros(env.num_envs, len(self._terms), dtype=torch.float64, device=env.device)
+        swept = [{CONDITION: name, SWEPT_VALUE: value} for name, value in points(setup.protocol.sweep)]
+        self._points = [{}, *swept]
         self._observed: dict[int, str] = {}
         self._observe_starts(torch.arange(env.num_envs, device=env.device))
 
@@ -92,6 +95,7 @@ class Scorer:
             **{f"return_{name}": _number(value) for name, value in zip(self._terms, found["returns"], strict=True)},
             **{name: _number(value) for name, value in zip(self.measures, found.get("measures", ()), strict=True)},
             **{name: value if isinstance(value, int) else _number(value) for name, value in variables.items()},
+            **self._points[index // setup.protocol.episodes],
         }
 
     def _read_measures(self, env: Any) -> torch.Tensor:

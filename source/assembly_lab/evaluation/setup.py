@@ -95,7 +95,7 @@ def prepare(request: Request, processes: Processes | None = None) -> Setup:
     force_sensor = _force_sensor(env_cfg, request.force_sensor, notes)
     env_cfg.sim.device = device
     asked = request.num_envs if request.num_envs is not None else chosen.get("env.scene.num_envs")
-    env_cfg.scene.num_envs = min(_num_envs(asked, env_cfg), math.ceil(protocol.episodes / processes.count))
+    env_cfg.scene.num_envs = min(_num_envs(asked, env_cfg), math.ceil(protocol.all_episodes / processes.count))
     _validate(env_cfg)
     notes += _notes_on_starts(env_cfg, protocol)
     return Setup(

@@ -10,6 +10,7 @@ import torch
 
 from assembly_lab.evaluation import streams
 from assembly_lab.evaluation.protocol import Protocol
+from assembly_lab.results.sweep import points
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
@@ -18,7 +19,10 @@ DELAY = "action_delay_steps"
 
 
 def draw_variables(protocol: Protocol) -> dict[str, torch.Tensor]:
-    """Each start and randomisation variable, and the action delay, for every episode; (episodes,) on the CPU."""
+    """Each start and randomisation variable, and the action delay, for every episode; (all_episodes,) on the CPU.
+
+    Each point of a sweep repeats the protocol's own episodes, with one variable fixed.
+    """
     episodes = torch.arange(protocol.episodes)
     variables = {
         name: (low + (high - low) * streams.uniform(protocol.seed, f"start/{name}", episodes)[:, 0]).float()
@@ -26,6 +30,10 @@ def draw_variables(protocol: Protocol) -> dict[str, torch.Tensor]:
     }
     low, high = protocol.action_delay_steps
     variables[DELAY] = low + ((high - low + 1) * streams.uniform(protocol.seed, DELAY, episodes)[:, 0]).long()
+    variables = {name: values.repeat(protocol.all_episodes // protocol.episodes) for name, values in variables.items()}
+    for block, (name, value) in enumerate(points(protocol.sweep), start=1):
+        if name in variables:
+            variables[name].view(-1, protocol.episodes)[block] = value
     return variables
 
 

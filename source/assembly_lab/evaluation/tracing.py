@@ -41,7 +41,6 @@ class Tracer:
         self._paid = slice(REWARDS, REWARDS + len(env.reward_manager.active_terms))
         self._stride = math.ceil(env.max_episode_length / traces.MAX_FRAMES)
         self._keeper = Keeper(0)
-        self._written: set[int] = set()
         self._frames = torch.empty(0)
 
     def _begin(self, width: int) -> None:
@@ -52,8 +51,9 @@ class Tracer:
         self._slots = torch.arange(min(env.num_envs, BUFFER_BYTES // longest), device=env.device)
         self._frames = torch.zeros(len(self._slots), *shape, device=env.device)
         # The sample must fit whole even if every episode runs to the limit: a cut would favour the short ones.
+        first_round = len(self._slots) if len(self._slots) < env.num_envs else traces.MAX_SAMPLE
         fit = int(0.75 * traces.MAX_BYTES // longest)
-        self._keeper = Keeper(sample := min(traces.MAX_SAMPLE, self._setup.protocol.episodes, fit))
+        self._keeper = Keeper(sample := min(traces.MAX_SAMPLE, self._setup.protocol.episodes, fit, first_round))
         write_json(self._partial / traces.LAYOUT, {"format_version": FORMAT_VERSION, "traces": self._layout(sample)})
 
     def _layout(self, sample: int) -> dict[str, Any]:
@@ -71,8 +71,11 @@ class Tracer:
             "view_direction": [eye - at for eye, at in zip(view.eye, view.lookat, strict=True)],
         }
 
-    def update(self, step: Step, rows: Sequence[Row]) -> None:
-        """Record a step. Only an episode's end makes the host wait for the device."""
+    def update(self, step: Step, rows: Sequence[Row]) -> list[Path]:
+        """Record a step, and return the drafts of episodes that have lost their record and are no longer wanted.
+
+        Only an episode's end makes the host wait for the device.
+        """
         zero = torch.zeros_like(step.steps, dtype=torch.float32)
         value = zero
         if self._critic is not None:
@@ -90,24 +93,21 @@ class Tracer:
             now[:, FORCE] = torch.where(goes_on, torch.fmax(before[:, FORCE], now[:, FORCE]), now[:, FORCE])
             now[:, VALUE] = torch.where(goes_on, before[:, VALUE], now[:, VALUE])
         self._frames[place] = now
-        if rows:
-            self._keep(rows, {index: slot for slot, index in enumerate(step.episodes[: len(self._slots)].tolist())})
+        return self._keep(rows, step.episodes[: len(self._slots)].tolist()) if rows else []
 
-    def _keep(self, rows: Sequence[Row], slots: dict[int, int]) -> None:
-        wanted = [row for row in rows if row["episode"] in slots and self._keeper.consider(row)]
+    def _keep(self, rows: Sequence[Row], running: list[int]) -> list[Path]:
+        slots = {index: slot for slot, index in enumerate(running)}
+        recorded = [row for row in rows if row["episode"] in slots]
+        before = self._keeper.kept
+        for row in recorded:
+            self._keeper.consider(row)
         kept = self._keeper.kept
-        for row in wanted:
+        for row in recorded:
             if (index := row["episode"]) in kept:
                 content = io.BytesIO()
                 np.save(content, self._frames[slots[index], : math.ceil(row["steps"] / self._stride)].cpu().numpy())
                 write_whole(draft_path(self._partial, index), content.getvalue(), durable=False)
-                self._written.add(index)
-
-    def drop_beaten(self) -> None:
-        """Delete the drafts of those that lost their record. Call it once the new holders' rows are safe."""
-        for index in self._written - self._keeper.kept.keys():
-            draft_path(self._partial, index).unlink(missing_ok=True)
-            self._written.remove(index)
+        return [draft_path(self._partial, index) for index in before.keys() - kept.keys()]
 
     def _read(self, env: Any) -> torch.Tensor:
         criterion = self._criterion(env)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from assembly_lab.results.folder import Row
-from assembly_lab.results.scene import Shape
-from assembly_lab.results.traces import Trace
+from assembly_lab.results.folder import Result, Row
+from assembly_lab.results.scene import SCENE, Shape, load_scene
+from assembly_lab.results.traces import Trace, load_traces
 
 FIELD_OF_VIEW_RAD = 0.6
 """Vertical."""
@@ -61,3 +61,11 @@ class Recording:
         direction = np.array(layout["view_direction"]) / np.linalg.norm(layout["view_direction"])
         direction = Rotation.from_euler("z", self.turn_deg, degrees=True).apply(direction)
         return target + direction * radius / np.tan(FIELD_OF_VIEW_RAD / 2), target
+
+
+def recorded(result: Result, episode: int) -> Recording | None:
+    """The episode as it was evaluated, if its states were kept."""
+    trace, scene = load_traces(result).get(episode), result.folder / SCENE
+    if trace is None or not scene.exists():
+        return None
+    return Recording(result.row(episode), trace, load_scene(scene), result.manifest)

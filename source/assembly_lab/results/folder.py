@@ -8,7 +8,7 @@ import json
 import math
 import os
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from assembly_lab.errors import InputError
 
 FORMAT_VERSION = 1
 SUMMARY, EPISODES, MANIFEST, PARTIAL = "summary.json", "episodes.csv", "manifest.json", "partial"
+SWEEP, CONDITION, SWEPT_VALUE = "sweep.csv", "sweep_condition", "sweep_value"
 
 type Row = dict[str, Any]
 """One episode: a column's name to its value, which is ``None`` where none exists."""
@@ -36,6 +37,7 @@ COLUMNS: dict[str, type] = {
 }
 """The columns that every result has. All further ones are numbers."""
 
+_TYPES = COLUMNS | {CONDITION: str}
 _KEYS = {
     SUMMARY: "episodes successes success_rate success_interval outcomes stages completion_time_s peak_force_n "
     "safe_force_n over_safe_force touched_joint_limit measures return",
@@ -52,15 +54,26 @@ class Result:
     episodes: list[Row]
     """In order: row ``i`` is episode ``i``."""
     manifest: dict[str, Any]
+    swept: list[Row] = field(default_factory=list)
+    """The episodes of the protocol's sweep. Their numbers go on from those of :attr:`episodes`."""
+
+    def row(self, episode: int) -> Row:
+        """One episode, standard or swept."""
+        rows = self.episodes + self.swept
+        if not 0 <= episode < len(rows):
+            raise InputError(f"{self.folder} has no episode {episode}. Choose from 0 to {len(rows) - 1}.")
+        return rows[episode]
 
 
 def write_result(result: Result) -> None:
-    """Write the three files. ``summary.json`` comes last, so it marks a folder as complete."""
-    table = io.StringIO()
-    writer = csv.DictWriter(table, fieldnames=list(result.episodes[0]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(result.episodes)
-    write_whole(result.folder / EPISODES, table.getvalue().encode())
+    """Write the tables and the JSON files. ``summary.json`` comes last, so it marks a folder as complete."""
+    for name, rows in ((EPISODES, result.episodes), (SWEEP, result.swept)):
+        if rows:
+            table = io.StringIO()
+            writer = csv.DictWriter(table, fieldnames=list(rows[0]), lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(rows)
+            write_whole(result.folder / name, table.getvalue().encode())
     write_json(result.folder / MANIFEST, result.manifest)
     write_json(result.folder / SUMMARY, result.summary)
 
@@ -83,7 +96,11 @@ def load_result(folder: str | Path) -> Result:
             f"{folder / EPISODES} does not hold the episodes that {SUMMARY} counts. "
             f"Restore it, or repeat the run with: assembly-lab evaluate --protocol {folder / MANIFEST}"
         )
-    return Result(folder, summary, rows, manifest)
+    swept = _read_episodes(folder / SWEEP) if summary.get("sweep") else []
+    blocks = 1 + sum(len(condition["points"]) for condition in (summary.get("sweep") or {}).values())
+    if [row["episode"] for row in swept] != list(range(len(rows), blocks * len(rows))):
+        raise InputError(f"{folder / SWEEP} does not hold the episodes that {SUMMARY} counts. Restore it.")
+    return Result(folder, summary, rows, manifest, swept)
 
 
 def read_json(path: Path) -> dict[str, Any]:
@@ -135,7 +152,7 @@ def _parse(cells: dict[str, str], line: int) -> Row:
     row: Row = {}
     for name, text in cells.items():
         try:
-            row[name] = COLUMNS.get(name, float)(text) if text or name in ("episode", "success") else None
+            row[name] = _TYPES.get(name, float)(text) if text or name in ("episode", "success") else None
         except ValueError:
             row[name] = math.nan
         if isinstance(row[name], float) and not math.isfinite(row[name]):

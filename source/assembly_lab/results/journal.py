@@ -17,7 +17,8 @@ from assembly_lab.errors import InputError
 from assembly_lab.results.folder import MANIFEST, PARTIAL, SUMMARY, Result, Row, read_json, write_json, write_result
 from assembly_lab.results.scene import SCENE
 from assembly_lab.results.summary import summarise
-from assembly_lab.results.traces import LAYOUT, TRACES, merge_drafts
+from assembly_lab.results.sweep import points, summarise_sweep
+from assembly_lab.results.traces import LAYOUT, TRACES, drafts_in, merge_drafts
 
 
 class Journal:
@@ -96,23 +97,34 @@ class Journal:
                 rows[row["episode"]] = row
         return rows
 
+    def discard_traces(self, episodes: Sequence[int]) -> None:
+        """Forget what an earlier attempt recorded of episodes that will run again, and may go otherwise."""
+        drafts = drafts_in(self.partial)
+        for index in drafts.keys() & episodes:
+            drafts[index].unlink()
+
     def invalidate(self, reason: str) -> None:
         """Make sure that these episodes never become a result."""
         self._invalid.write_text(reason, encoding="utf-8")
 
     def finish(self, manifest: dict[str, Any]) -> None:
-        """Merge the episodes into the result's three files."""
+        """Merge the episodes into the result's files."""
         rows = self.rows()
-        if missing := [index for index in range(manifest["episodes"]) if index not in rows]:
+        count = manifest["episodes"]
+        total = count * (1 + len(points(manifest.get("sweep", {}))))
+        if missing := [index for index in range(total) if index not in rows]:
             raise InputError(
                 f"{len(missing)} episodes did not reach {self.folder}; every process must see that same folder. "
                 f"Finish it with: assembly-lab evaluate --resume {self.folder}"
             )
-        episodes = [rows[index] for index in range(manifest["episodes"])]
+        episodes = [rows[index] for index in range(total)]
         with (self.folder / "simulator.log").open("wb") as merged:
             for path in sorted(self.partial.glob("simulator-*.log")):
                 merged.write(path.read_bytes())
-        manifest = manifest | read_json(self.partial / LAYOUT)
-        merge_drafts(self.partial, episodes, manifest["traces"]["sample"], self.folder / TRACES)
-        shutil.copyfile(self.partial / SCENE, self.folder / SCENE)
-        write_result(Result(self.folder, summarise(episodes, manifest), episodes, manifest))
+        if (self.partial / LAYOUT).exists():
+            manifest = manifest | read_json(self.partial / LAYOUT)
+            merge_drafts(self.partial, episodes, manifest["traces"]["sample"], self.folder / TRACES)
+            shutil.copyfile(self.partial / SCENE, self.folder / SCENE)
+        standard, swept = episodes[:count], episodes[count:]
+        summary = summarise(standard, manifest) | {"sweep": summarise_sweep(standard, swept, manifest)}
+        write_result(Result(self.folder, summary, standard, manifest, swept))

@@ -43,4 +43,6 @@ def load_scene(path: Path) -> list[Shape]:
                 for i in range(len(stored.files) // 4)
             ]
     except ARCHIVE_ERRORS as error:
-        raise InputError(f"Cannot read {path}: {error}. Restore it, or add --rerun.") from error
+        raise InputError(
+            f"Cannot read {path}: {error}. Restore it, or delete it to have the episode run again."
+        ) from error

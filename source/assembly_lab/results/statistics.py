@@ -8,11 +8,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 ALPHA = 0.05
 POWER = 0.8
+_DEALS = 9999
 _Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
 type Interval = tuple[float, float]
@@ -109,3 +111,22 @@ def describe(values: Sequence[float]) -> dict[str, float | None]:
         return dict.fromkeys(("mean", "median", "p95", "max"))
     median, p95, top = np.percentile(values, [50, 95, 100])
     return {"mean": float(np.mean(values)), "median": float(median), "p95": float(p95), "max": float(top)}
+
+
+def mean_interval(values: Sequence[float]) -> dict[str, Any]:
+    """The ``mean`` and its t ``interval``; each ``None`` where there are too few values."""
+    found = mean_difference([0.0] * len(values), values, paired=True)
+    return {"mean": float(np.mean(values)) if len(values) else None, "interval": list(found[1]) if found else None}
+
+
+def spread_p_value(successes: Sequence[int], episodes: Sequence[int]) -> tuple[float, float]:
+    """Whether groups differ in their success rate: a p-value, and Pearson's statistic.
+
+    The p-value comes from dealing the successes out at random, as the chi-squared law is wrong for rare failures.
+    """
+    sizes, rate = np.asarray(episodes), sum(successes) / sum(episodes)
+    if rate in (0, 1):
+        return 1.0, 0.0
+    dealt = np.random.default_rng(0).multivariate_hypergeometric(sizes, sum(successes), size=_DEALS)
+    spread = ((np.vstack([successes, dealt]) - rate * sizes) ** 2 / (sizes * rate * (1 - rate))).sum(axis=1)
+    return float(np.mean(spread >= spread[0] - 1e-9)), float(spread[0])

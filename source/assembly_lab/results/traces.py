@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from assembly_lab.errors import InputError
-from assembly_lab.results.folder import Result, Row, write_whole
+from assembly_lab.results.folder import CONDITION, SWEPT_VALUE, Result, Row, write_whole
 
 TRACES = "traces.npz"
 LAYOUT = "layout.json"
@@ -92,25 +92,26 @@ class Keeper:
         self._examples: list[int] = []
         self._records: dict[str, tuple[float, int]] = {}
         self._first: list[int] = []
+        self._swept: list[int] = []
 
-    def consider(self, row: Row) -> bool:
-        """Whether to keep this episode, for now."""
-        index, group = row["episode"], (row["outcome"], row["stage"], row.get("point"))
+    def consider(self, row: Row) -> None:
+        """Count an episode in."""
+        index, group = row["episode"], (row["outcome"], row["stage"], row.get(CONDITION), row.get(SWEPT_VALUE))
         if index < self._sample:
             self._first.append(index)
         self._seen[group] += 1
-        swept = row.get("point") is not None
-        if self._seen[group] <= (int(not row["success"]) if swept else PER_GROUP):
-            self._examples.append(index)
+        swept = CONDITION in row
+        if self._seen[group] <= (1 if swept else PER_GROUP):
+            (self._swept if swept else self._examples).append(index)
         for name in () if swept else ("peak_force_n",) if row["success"] else ("peak_force_n", "return"):
             if row[name] is not None and (row[name], -index) > self._records.get(name, (-np.inf, 0)):
                 self._records[name] = (row[name], -index)
-        return index in self.kept
 
     @property
     def kept(self) -> dict[int, None]:
         """The episodes to keep, as an ordered set with the most wanted first."""
-        return dict.fromkeys([*(-index for _, index in self._records.values()), *self._examples, *self._first])
+        holders = [-index for _, index in self._records.values()]
+        return dict.fromkeys([*holders, *self._examples, *self._first, *self._swept])
 
 
 def draft_path(partial: Path, episode: int) -> Path:
@@ -118,10 +119,14 @@ def draft_path(partial: Path, episode: int) -> Path:
     return partial / f"trace-{episode}.npy"
 
 
+def drafts_in(partial: Path) -> dict[int, Path]:
+    """The traces that any process or attempt has left, by episode."""
+    return {int(draft.stem.removeprefix("trace-")): draft for draft in partial.glob("trace-*.npy")}
+
+
 def merge_drafts(partial: Path, rows: Sequence[Row], sample: int, path: Path) -> None:
-    """Write the most wanted of the traces that any process or attempt left, up to :data:`MAX_BYTES`."""
-    drafts = {int(draft.stem.removeprefix("trace-")): draft for draft in partial.glob("trace-*.npy")}
-    keeper = Keeper(sample)
+    """Write the most wanted of the drafts, up to :data:`MAX_BYTES`."""
+    drafts, keeper = drafts_in(partial), Keeper(sample)
     for row in rows:
         if row["episode"] in drafts:
             keeper.consider(row)

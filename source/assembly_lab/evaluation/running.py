@@ -1,0 +1,72 @@
+"""Running episodes into a journal."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from assembly_lab.evaluation import manifest as manifests
+from assembly_lab.evaluation.appearance import visible_shapes
+from assembly_lab.evaluation.policies import build_policy
+from assembly_lab.evaluation.rollout import Rollout, Step
+from assembly_lab.evaluation.scoring import Scorer
+from assembly_lab.evaluation.setup import Setup
+from assembly_lab.evaluation.simulator import launch
+from assembly_lab.evaluation.simulator_log import BufferOverflow, SimulatorLog
+from assembly_lab.evaluation.tracing import Tracer
+from assembly_lab.results.folder import Row
+from assembly_lab.results.journal import Journal
+from assembly_lab.results.scene import SCENE, write_scene
+
+
+class Observer:
+    """Watches an evaluation. Override what you need. Under ``torchrun`` each process sees its own episodes."""
+
+    def planned(self, setup: Setup, folder: Path, episodes: Sequence[int]) -> None:
+        """Called before the simulator starts, with the episodes that this process will run."""
+
+    def started(self, rollout: Rollout) -> None:
+        """Called after the first reset of each scene. This is the time to add to ``rollout.readings``."""
+
+    def stepped(self, step: Step, rows: Sequence[Row]) -> None:
+        """Called after each control step, with the rows of the episodes that it ended."""
+
+
+def run_episodes(
+    setup: Setup,
+    episodes: Sequence[int],
+    journal: Journal,
+    log: SimulatorLog,
+    *,
+    rank: int = 0,
+    observers: Sequence[Observer] = (),
+    traced: bool = True,
+) -> dict[str, Any]:
+    """Launch one scene, run episodes in it, and return what the manifest learns from the env. ``log`` is open."""
+    setup.env_cfg.scene.num_envs = min(setup.env_cfg.scene.num_envs, max(len(episodes), 1))
+    with launch(setup, share=rank) as env:
+        rollout = Rollout(env, setup, episodes)
+        scorer = Scorer(setup, rollout)
+        tracer = Tracer(setup, rollout, journal.partial) if traced else None
+        if traced and rank == 0:
+            write_scene(journal.partial / SCENE, visible_shapes(env))
+        with log.python_output_shown():
+            policy = build_policy(setup, rollout)
+            for observer in observers:
+                observer.started(rollout)
+            for step in rollout.run(policy):
+                try:
+                    log.check()
+                except BufferOverflow as error:
+                    journal.invalidate(str(error))
+                    raise
+                rows = scorer.update(step)
+                # In this order, a kill at any moment leaves no row without the trace that it was due.
+                beaten = tracer.update(step, rows) if tracer else []
+                journal.append(rows)
+                for draft in beaten:
+                    draft.unlink()
+                for observer in observers:
+                    observer.stepped(step, rows)
+        return {"measures": scorer.measures, **manifests.describe_running(setup, env)}

@@ -1,0 +1,1 @@
+"""Turn result folders into pages that say why a policy fails. Imports neither torch nor a simulator."""

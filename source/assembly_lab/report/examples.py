@@ -1,0 +1,46 @@
+"""The episodes that are worth watching."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from assembly_lab.report.evidence import Evidence
+from assembly_lab.results.folder import Row
+
+MAX_GROUPS = 8
+VIDEOS = "videos"
+
+
+def representatives(evidence: Evidence) -> dict[int, list[str]]:
+    """Each chosen episode, with what it stands for."""
+    chosen = [("Typical success", _typical(evidence, evidence.successes))] if evidence.successes else []
+    chosen += [(f"Typical {group.label}", _typical(evidence, group.rows)) for group in evidence.groups[:MAX_GROUPS]]
+    records = (("Highest force", evidence.rows, "peak_force_n"), ("Best-paid failure", evidence.failures, "return"))
+    for title, rows, name in records:
+        if values := {row["episode"]: row[name] for row in rows if row[name] is not None}:
+            chosen.append((title, max(values, key=values.__getitem__)))
+    return {index: [title for title, other in chosen if other == index] for _, index in chosen}
+
+
+def replay_command(folder: Path, episode: int) -> str:
+    """For a shell, from the working folder in which the page was written."""
+    name = f"./{folder}" if str(folder).startswith("-") else str(folder)
+    return shlex.join(["assembly-lab", "replay", name, "--episode", str(episode)])
+
+
+def video_path(folder: Path, episode: int) -> Path:
+    """Where the page looks for an episode's video."""
+    return folder / VIDEOS / f"episode-{episode}.mp4"
+
+
+def _typical(evidence: Evidence, rows: Sequence[Row]) -> int:
+    """Of those with a trace, if any has one: the nearest to the group's median time, force and return."""
+    names = ("duration_s", "peak_force_n", "return")
+    values = np.nan_to_num(np.array([[row[name] for name in names] for row in rows], dtype=float))
+    distances = (np.abs(values - np.median(values, axis=0)) / (values.std(axis=0) + 1e-9)).sum(axis=1)
+    untraced = [row["episode"] not in evidence.traces for row in rows]
+    return rows[np.lexsort((distances, untraced))[0]]["episode"]

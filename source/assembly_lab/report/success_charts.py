@@ -1,0 +1,76 @@
+"""Where success is lost: by stage, by variable and along a sweep. Each chart takes one result or several, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from assembly_lab.report import charts
+from assembly_lab.report.charts import NEUTRAL, RATE_AXIS, SUCCESS, Chart, chart
+from assembly_lab.report.evidence import Evidence
+from assembly_lab.report.factors import Factor
+
+_MEASURES = {"completion_time_s": ("Completion time", "Mean (s)"), "peak_force_n": ("Peak force", "Mean (N)")}
+
+
+def funnel_chart(results: Mapping[str, Evidence]) -> Chart | None:
+    """The share of the episodes that reached each stage, and that succeeded."""
+    series = []
+    for index, (name, evidence) in enumerate(results.items()):
+        if funnel := evidence.funnel():
+            counts, total = [*funnel.values(), len(evidence.successes)], len(evidence.rows)
+            inks = charts.colour(index) if len(results) > 1 else [NEUTRAL] * len(funnel) + [SUCCESS]
+            shares, captions = [count / total for count in counts], [f"{count:,}" for count in counts]
+            series.append(charts.bars(name, [*funnel, "(succeeded)"], shares, inks, captions))
+    axis = {"range": [0, 1.02], "tickformat": ".0%"}
+    return charts.bar_chart("Episodes that got this far", series, "", xaxis=axis) if series else None
+
+
+def factor_charts(results: Mapping[str, Sequence[Factor]]) -> Iterator[Chart]:
+    """Success against each variable, the most telling for any of the results first."""
+    ranked = sorted((factor for found in results.values() for factor in found), key=lambda factor: factor.p_value)
+    for variable in dict.fromkeys(factor.name for factor in ranked):
+        series = []
+        for index, (name, found) in enumerate(results.items()):
+            for bins in (factor.bins for factor in found if factor.name == variable):
+                x, rates = [(each.low + each.high) / 2 for each in bins], [each.rate for each in bins]
+                series.append(charts.estimates(name, x, rates, [each.interval for each in bins], charts.colour(index)))
+        best = next(factor for factor in ranked if factor.name == variable)
+        note = f"Matters (p = {best.p_value:.2g})" if best.telling else "No clear effect"
+        yield chart(variable, series, "", "Success", note, yaxis=RATE_AXIS, height=200)
+
+
+def sweep_charts(results: Mapping[str, Evidence]) -> dict[str, list[Chart]]:
+    """For each swept condition: success, time and force against its value."""
+    sweeps = {name: evidence.result.summary.get("sweep") or {} for name, evidence in results.items()}
+    conditions = dict.fromkeys(condition for sweep in sweeps.values() for condition in sweep)
+    return {name: list(_condition_charts({k: sweep.get(name) for k, sweep in sweeps.items()})) for name in conditions}
+
+
+def _condition_charts(results: Mapping[str, dict[str, Any] | None]) -> Iterator[Chart]:
+    marks = []
+    series: dict[str, list[charts.Series]] = {measure: [] for measure in ("success", *_MEASURES)}
+    for index, (name, condition) in enumerate(results.items()):
+        if condition is None:
+            continue
+        points, ink = condition["points"], charts.colour(index)
+        x = [point["value"] for point in points]
+        rates, intervals = ([point[key] for point in points] for key in ("success_rate", "success_interval"))
+        series["success"].append(charts.estimates(name, x, rates, intervals, ink))
+        for measure in _MEASURES:
+            means, intervals = ([point[measure][key] for point in points] for key in ("mean", "interval"))
+            if any(mean is not None for mean in means):
+                series[measure].append(charts.estimates(name, x, means, intervals, ink))
+        marks.append(_mark(*condition["standard"], {"color": "#d5dae1", "width": 3}))
+        breaks = [condition[side] for side in ("breaks_below", "breaks_above") if condition[side] is not None]
+        marks += [_mark(at, at, {"color": ink, "width": 1, "dash": "dash"}) for at in breaks]
+    yield chart("Success", series["success"], "", "", yaxis=RATE_AXIS, shapes=marks, height=200)
+    for measure, (title, unit) in _MEASURES.items():
+        if series[measure]:
+            yield chart(title, series[measure], "", unit, yaxis={"rangemode": "tozero"}, shapes=marks, height=200)
+
+
+def _mark(low: float, high: float, outline: dict[str, Any]) -> dict[str, Any]:
+    """A full-height line, or a shaded range."""
+    place = {"x0": low, "x1": high, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
+    return place | {"type": "line" if low == high else "rect", "line": outline, "fillcolor": outline["color"]}
