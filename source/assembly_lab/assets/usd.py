@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import trimesh
@@ -63,7 +64,7 @@ def add_colliders(
 
 def add_visual(body: Usd.Prim, solids: Sequence[Solid], colour: Colour, name: str = "visual") -> None:
     """Draw the solids as one flat-shaded mesh, so that what is seen is what collides."""
-    mesh = trimesh.util.concatenate([trimesh.convex.convex_hull(solid) for solid in solids])
+    mesh: Any = trimesh.util.concatenate([trimesh.convex.convex_hull(solid) for solid in solids])
     mesh.unmerge_vertices()
     _add_mesh(body, name, mesh).CreateDisplayColorAttr([Gf.Vec3f(*colour)])
 

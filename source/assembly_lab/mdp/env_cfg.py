@@ -29,7 +29,10 @@ class PhysicsCfg(PresetCfg):
     ovphysx = OvPhysxCfg(gpu_max_rigid_patch_count=2**20, gpu_collision_stack_size=2**28)
     isaacsim_physx = PhysxCfg(gpu_max_rigid_patch_count=2**20, gpu_collision_stack_size=2**28)
     newton_mjwarp = NewtonCfg(
-        solver_cfg=MJWarpSolverCfg(integrator="implicitfast", cone="elliptic", impratio=10.0, njmax=600, nconmax=200),
+        # With one contact point for each pair of solids, a gripped part would swing between the fingers.
+        solver_cfg=MJWarpSolverCfg(
+            integrator="implicitfast", cone="elliptic", impratio=10.0, enable_multiccd=True, njmax=600, nconmax=200
+        ),
         num_substeps=4,
         # The stiffest critically damped contact that MuJoCo allows: a time constant of two substeps.
         default_shape_cfg=NewtonShapeCfg(ke=57_600.0, kd=480.0, gap=0.0),
@@ -48,6 +51,7 @@ class AssemblyEnvCfg(ManagerBasedRLEnvCfg):
     """The scene's name for the part that the robot handles."""
     parts: Any = None
     """The dimensions of the generated parts."""
+    curriculum: Any = None
     gamma: float = 0.98
     """The discount in the shaping terms. Training, evaluation and the audit set it from the agent's."""
 

@@ -62,7 +62,7 @@ class WarmStartPPO(SharedGammaPPO):
         self.actor.update_normalization(observations)
         self.critic.update_normalization(observations)
         new = TensorDict({"obs": observations, "label": torch.cat(self._labels)}, len(returns))
-        dataset = self._dataset = torch.cat([new] if self._dataset is None else [new, self._dataset])[:MAX_LABELS]
+        dataset = self._dataset = new if self._dataset is None else TensorDict.cat([new, self._dataset])[:MAX_LABELS]
         self._imitator.param_groups[0]["lr"] = 1e-4 + 2e-3 * math.cos(math.pi / 2 * self._done / self._iterations) ** 2
 
         # The critic waits for the actor's own returns, and for a normaliser that has seen whole episodes.

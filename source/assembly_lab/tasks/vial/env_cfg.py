@@ -37,7 +37,7 @@ class PartsCfg(PresetCfg):
     """``presets=tight`` gives round openings with 3 mm of clearance a side at their widest."""
 
     default = VialSetCfg()
-    tight = VialSetCfg(round_openings=True, opening_m=0.0349)
+    tight = VialSetCfg(round_openings=True, opening_m=0.0349)  # type: ignore[call-arg]
 
 
 @configclass
