@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import re
 from collections import defaultdict
 from typing import TYPE_CHECKING, Any
@@ -55,11 +54,11 @@ def visible_shapes(env: ManagerBasedRLEnv) -> list[Shape]:
         frame = transforms.GetLocalToWorldTransform(env.sim.stage.GetPrimAtPath(carrier)).RemoveScaleShear()
         mesh.apply_transform(np.array(transforms.GetLocalToWorldTransform(prim) * frame.GetInverse()).T)
         merged[bodies.get(carrier, FIXED), _colour(prim)].append(mesh)
-    shapes = []
-    for (body, colour), meshes in merged.items():
-        mesh = trimesh.util.concatenate(meshes)
-        shapes.append(Shape(body, np.float32(mesh.vertices), np.int32(mesh.faces), np.array(colour)))
-    return _within_limit(shapes)
+    return _within_limit([_shape(*key, trimesh.util.concatenate(meshes)) for key, meshes in merged.items()])
+
+
+def _shape(body: int, colour: Any, mesh: Any) -> Shape:
+    return Shape(body, np.asarray(mesh.vertices, np.float32), np.asarray(mesh.faces, np.int32), np.array(colour))
 
 
 def sensed_bodies(env: ManagerBasedRLEnv, sensor: str) -> list[str]:
@@ -127,8 +126,7 @@ def _within_limit(shapes: list[Shape]) -> list[Shape]:
     shapes = sorted(shapes, key=lambda shape: len(shape.faces))
     for index in reversed(range(len(shapes))):
         if sum(len(shape.faces) for shape in shapes) > MAX_TRIANGLES:
-            hull = trimesh.convex.convex_hull(shapes[index].vertices)
-            simple = {"vertices": np.float32(hull.vertices), "faces": np.int32(hull.faces)}
-            shapes[index] = dataclasses.replace(shapes[index], **simple)
+            shape = shapes[index]
+            shapes[index] = _shape(shape.body, shape.colour, trimesh.convex.convex_hull(shape.vertices))
     totals = np.cumsum([len(shape.faces) for shape in shapes])
     return [shape for shape, total in zip(shapes, totals, strict=True) if total <= MAX_TRIANGLES]

@@ -128,7 +128,10 @@ def _protocol(file: ProtocolFile, task: str) -> Protocol:
                 f"The protocol {file.name} has a section for {name}, which is not installed, and none for {task}. "
                 "Correct the section's name."
             )
-    return file.for_task(task)
+    protocol = file.for_task(task)
+    if not protocol.sweep and not file.sections_of(task) and any("sweep" in keys for keys in file.sections.values()):
+        raise InputError(f"The protocol {file.name} sweeps other tasks only. Write one with a `sweep` for {task}.")
+    return protocol
 
 
 def _action_mode(protocol: Protocol, checkpoint: Checkpoint | None, notes: list[str]) -> Protocol:

@@ -37,7 +37,7 @@ class Recording:
     def poses(self) -> np.ndarray:
         """The trace's poses, where a body whose state was not a number stays where it last was."""
         poses = self.trace.poses.copy()
-        last = np.broadcast_to(np.float32([0, 0, 0, 0, 0, 0, 1]), poses.shape[1:])
+        last = np.broadcast_to(np.array([0.0, 0, 0, 0, 0, 0, 1]), poses.shape[1:])
         for frame in poses:
             last = frame[:] = np.where(np.isfinite(frame).all(axis=1, keepdims=True), frame, last)
         return poses

@@ -5,6 +5,7 @@ from __future__ import annotations
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import imageio_ffmpeg
 from PIL import Image
@@ -17,7 +18,7 @@ WIDTH, HEIGHT = 480, 368
 """Of the scene's picture. The panel stands to its right."""
 _HOLD_S = 1.0
 _ONE_PALETTE = "split[a][b];[a]palettegen=max_colors=128[p];[b][p]paletteuse=dither=none"
-_ENCODINGS = {
+_ENCODINGS: dict[str, dict[str, Any]] = {
     ".mp4": {"codec": "libx264", "quality": 6, "output_params": ["-movflags", "+faststart"]},
     ".gif": {"codec": "gif", "quality": None, "pix_fmt_out": "pal8", "output_params": ["-lavfi", _ONE_PALETTE]},
 }

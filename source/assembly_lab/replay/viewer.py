@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import viser
@@ -39,7 +40,8 @@ class _Page:
 
     def __init__(self, server: viser.ViserServer, recording: Recording) -> None:
         self._server, self._recording, self._poses = server, recording, recording.poses
-        scene, gui = server.scene, server.gui
+        scene = server.scene
+        gui: Any = server.gui  # Viser declares its handles' values read-only, though they are not.
         gui.configure_theme(control_layout="collapsible", show_share_button=False, show_logo=False)
         server.initial_camera.position, server.initial_camera.look_at = recording.camera()
         server.initial_camera.fov = FIELD_OF_VIEW_RAD

@@ -11,7 +11,7 @@ import numpy as np
 from assembly_lab.results.folder import Result, Row
 from assembly_lab.results.traces import PER_GROUP, Trace, load_traces
 
-_NEARLY_ALL = 0.8
+_NEARLY_ALL, _LAST_S = 0.8, 0.5
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Group:
     outcome: str
     rows: list[Row]
     unmet: list[str]
-    """The parts of the success criterion that nearly all of its traced episodes lacked at the end."""
+    """The parts of the success criterion that nearly all of its traced episodes did not hold at the end."""
     longest_stage: tuple[str, float] | None
     """Where its traced episodes spent most of their time, and that share."""
 
@@ -84,6 +84,13 @@ class Evidence:
 
     def _group(self, stage: str | None, outcome: str, rows: list[Row]) -> Group:
         traces = [trace for _, trace in self.traced(rows)]
-        lacking = Counter(part for trace in traces for part, met in trace.criterion.items() if not met[-1])
+        # An episode that ran out of time may have flickered in and out of a part, which its last frame would hide.
+        ends = [trace.time_s >= trace.time_s[-1] - _LAST_S * rows[0]["truncated"] for trace in traces]
+        lacking = Counter(
+            part
+            for trace, end in zip(traces, ends, strict=True)
+            for part, met in trace.criterion.items()
+            if not met[end].all()
+        )
         unmet = [part for part, count in lacking.items() if count >= _NEARLY_ALL * len(traces)]
         return Group(stage, outcome, rows, unmet, self.longest_stage(traces))

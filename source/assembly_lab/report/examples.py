@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import shlex
+import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from assembly_lab.report.evidence import Evidence
-from assembly_lab.results.folder import Row
+from assembly_lab.results.folder import CONDITION, SWEPT_VALUE, Row
 
 MAX_GROUPS = 8
 VIDEOS = "videos"
@@ -24,6 +25,14 @@ def representatives(evidence: Evidence) -> dict[int, list[str]]:
         if values := {row["episode"]: row[name] for row in rows if row[name] is not None}:
             chosen.append((title, max(values, key=values.__getitem__)))
     return {index: [title for title, other in chosen if other == index] for _, index in chosen}
+
+
+def swept_failure(evidence: Evidence, condition: str, value: float) -> Row:
+    """A typical episode of the largest group of failures at one point of the sweep."""
+    point = [row for row in evidence.result.swept if (row[CONDITION], row[SWEPT_VALUE]) == (condition, value)]
+    groups = [(row["outcome"], row["stage"]) for row in point if not row["success"]]
+    largest = statistics.mode(groups)
+    return evidence.result.row(_typical(evidence, [row for row in point if (row["outcome"], row["stage"]) == largest]))
 
 
 def replay_command(folder: Path, episode: int) -> str:

@@ -15,7 +15,7 @@ import jinja2
 from assembly_lab.errors import InputError
 from assembly_lab.report import charts, reward_charts, success_charts
 from assembly_lab.report.evidence import Evidence
-from assembly_lab.report.examples import replay_command, representatives, video_path
+from assembly_lab.report.examples import replay_command, representatives, swept_failure, video_path
 from assembly_lab.report.factors import factors
 from assembly_lab.report.hacks import hacking_signs
 from assembly_lab.results import wording
@@ -96,6 +96,7 @@ def _diagnosis(evidence: Evidence) -> dict[str, Any]:
         "factor_charts": list(success_charts.factor_charts({"": found})),
         "sweeps": success_charts.sweep_charts(alone),
         "examples": examples,
+        "swept_failure": swept_failure,
     }
 
 

@@ -70,8 +70,8 @@ def critic_chart(evidence: Evidence) -> Chart | None:
         return None
     ends = [min(seen), max(seen)]
     series.append(charts.line("Exact", ends, ends, NEUTRAL, dash="dot", width=1))
-    note = f"Mean of prediction minus return: {', '.join(errors)}. Under the line, the critic expected too much."
-    return chart("The critic", series, "Prediction", f"Return that followed (gamma {gamma:g})", note)
+    note = f"Mean prediction minus return (gamma {gamma:g}): {', '.join(errors)}."
+    return chart("The critic", series, "Prediction", "Return that followed", note)
 
 
 def predictions(row: Row, trace: Trace, gamma: float) -> np.ndarray:

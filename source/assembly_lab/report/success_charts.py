@@ -9,6 +9,7 @@ from assembly_lab.report import charts
 from assembly_lab.report.charts import NEUTRAL, RATE_AXIS, SUCCESS, Chart, chart
 from assembly_lab.report.evidence import Evidence
 from assembly_lab.report.factors import Factor
+from assembly_lab.results.sweep import measure
 
 _MEASURES = {"completion_time_s": ("Completion time", "Mean (s)"), "peak_force_n": ("Peak force", "Mean (N)")}
 
@@ -43,31 +44,36 @@ def factor_charts(results: Mapping[str, Sequence[Factor]]) -> Iterator[Chart]:
 def sweep_charts(results: Mapping[str, Evidence]) -> dict[str, list[Chart]]:
     """For each swept condition: success, time and force against its value."""
     sweeps = {name: evidence.result.summary.get("sweep") or {} for name, evidence in results.items()}
-    conditions = dict.fromkeys(condition for sweep in sweeps.values() for condition in sweep)
-    return {name: list(_condition_charts({k: sweep.get(name) for k, sweep in sweeps.items()})) for name in conditions}
+    standard = {name: measure(evidence.rows) for name, evidence in results.items() if sweeps[name]}
+    return {
+        condition: list(_condition_charts({name: sweep.get(condition) for name, sweep in sweeps.items()}, standard))
+        for condition in dict.fromkeys(condition for sweep in sweeps.values() for condition in sweep)
+    }
 
 
-def _condition_charts(results: Mapping[str, dict[str, Any] | None]) -> Iterator[Chart]:
+def _condition_charts(results: Mapping[str, dict[str, Any] | None], standard: Mapping[str, Any]) -> Iterator[Chart]:
     marks = []
-    series: dict[str, list[charts.Series]] = {measure: [] for measure in ("success", *_MEASURES)}
+    series: dict[str, list[charts.Series]] = {field: [] for field in ("success", *_MEASURES)}
     for index, (name, condition) in enumerate(results.items()):
         if condition is None:
             continue
-        points, ink = condition["points"], charts.colour(index)
+        usual = standard[name] | {"value": sum(condition["standard"]) / 2}
+        points, ink = sorted([usual, *condition["points"]], key=lambda point: point["value"]), charts.colour(index)
         x = [point["value"] for point in points]
         rates, intervals = ([point[key] for point in points] for key in ("success_rate", "success_interval"))
         series["success"].append(charts.estimates(name, x, rates, intervals, ink))
-        for measure in _MEASURES:
-            means, intervals = ([point[measure][key] for point in points] for key in ("mean", "interval"))
+        for field in _MEASURES:
+            means, intervals = ([point[field][key] for point in points] for key in ("mean", "interval"))
             if any(mean is not None for mean in means):
-                series[measure].append(charts.estimates(name, x, means, intervals, ink))
-        marks.append(_mark(*condition["standard"], {"color": "#d5dae1", "width": 3}))
+                series[field].append(charts.estimates(name, x, means, intervals, ink))
+        low, high = condition["standard"]
+        marks.append(_mark(low, high, {"color": "#e3e7ec", "width": 3}))
         breaks = [condition[side] for side in ("breaks_below", "breaks_above") if condition[side] is not None]
         marks += [_mark(at, at, {"color": ink, "width": 1, "dash": "dash"}) for at in breaks]
     yield chart("Success", series["success"], "", "", yaxis=RATE_AXIS, shapes=marks, height=200)
-    for measure, (title, unit) in _MEASURES.items():
-        if series[measure]:
-            yield chart(title, series[measure], "", unit, yaxis={"rangemode": "tozero"}, shapes=marks, height=200)
+    for field, (title, unit) in _MEASURES.items():
+        if series[field]:
+            yield chart(title, series[field], "", unit, yaxis={"rangemode": "tozero"}, shapes=marks, height=200)
 
 
 def _mark(low: float, high: float, outline: dict[str, Any]) -> dict[str, Any]:

@@ -60,17 +60,20 @@ def _point(value: float, rows: Sequence[Row], base: Sequence[Row], paired: bool)
         p_value = statistics.paired_p_value(flips.count(1), flips.count(-1))
     else:
         p_value = statistics.unpaired_p_value((before, total), (wins, total))
+    broken = p_value < statistics.ALPHA and (before - wins) / total >= BREAK_DROP
+    return {"value": value, "first_episode": rows[0]["episode"], **measure(rows), "p_value": p_value, "broken": broken}
+
+
+def measure(rows: Sequence[Row]) -> dict[str, Any]:
+    """Success, time and force, each with its interval."""
+    wins, total = sum(column(rows, "success")), len(rows)
     return {
-        "value": value,
-        "first_episode": rows[0]["episode"],
         "episodes": total,
         "successes": wins,
         "success_rate": wins / total,
         "success_interval": list(statistics.rate_interval(wins, total)),
         "completion_time_s": statistics.mean_interval(column([row for row in rows if row["success"]], "duration_s")),
         "peak_force_n": statistics.mean_interval(column(rows, "peak_force_n")),
-        "p_value": p_value,
-        "broken": p_value < statistics.ALPHA and (before - wins) / total >= BREAK_DROP,
     }
 
 
