@@ -16,12 +16,18 @@ from assembly_lab.evaluation import Observer
 from assembly_lab.evaluation.simulator_log import BufferOverflow, SimulatorLog
 from assembly_lab.results import load_result
 from assembly_lab.results.journal import Journal
+from assembly_lab.results.traces import load_traces
 
 EXPERT = ["evaluate", "--task", "Puck", "--policy", "expert", "--device", "cpu"]
 
 
 def outcomes(rows):
     return [(row["episode"], row["start_id"], row["outcome"], row["steps"]) for row in rows]
+
+
+def assert_traces_fit_their_rows(result):
+    steps = {index: len(trace.time_s) for index, trace in load_traces(result).items()}
+    assert steps == {row["episode"]: row["steps"] for row in result.episodes}
 
 
 class AtStep(Observer):
@@ -71,6 +77,7 @@ def test_an_interrupted_run_keeps_its_episodes_and_resumes(cli, tmp_path, refere
     assert [rows[index] for index in kept] == list(kept.values())
     assert outcomes(rows[:23]) == outcomes(reference.episodes)
     assert not journal.partial.exists()
+    assert_traces_fit_their_rows(load_result(journal.folder))
 
 
 def test_an_existing_result_is_never_overwritten(cli, reference):
@@ -166,6 +173,8 @@ def test_two_processes_share_the_episodes_and_write_one_result(tmp_path, referen
     assert "12 episodes in 4 envs" in done.stderr
     assert result.manifest["processes"] == 2
     assert outcomes(result.episodes) == outcomes(reference.episodes)
+    assert_traces_fit_their_rows(result)
+    assert (folder / "report.html").is_file()
 
 
 def test_the_gate_judges_the_interval_s_lower_bound(cli, tmp_path):

@@ -11,7 +11,7 @@ from assembly_lab.errors import InputError
 from assembly_lab.results.traces import ARCHIVE_ERRORS, write_archive
 
 SCENE = "scene.npz"
-MAX_TRIANGLES = 300_000
+MAX_TRIANGLES = 500_000
 FIXED = -1
 """The body of a shape that no body carries."""
 
