@@ -75,7 +75,9 @@ def test_a_vial_run_imitates_the_expert_and_then_goes_on_with_ppo(tmp_path):
 @pytest.mark.parametrize("task", [GEAR, pytest.param(VIAL, marks=pytest.mark.slow)])
 def test_the_viewer_shows_the_shipped_policy_moving_on_loopback_only(tmp_path, task):
     with (
-        playing(tmp_path, "--task", task, "--checkpoint", "pretrained", "--viz", "viser", until="http://localhost") as printed,
+        playing(
+            tmp_path, "--task", task, "--checkpoint", "pretrained", "--viz", "viser", until="http://localhost"
+        ) as printed,
         sync_playwright() as playwright,
     ):
         port = int(re.search(r"http://(?:localhost|127\.0\.0\.1):(\d+)", printed)[1])

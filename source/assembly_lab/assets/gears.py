@@ -47,7 +47,7 @@ class GearSetCfg:
     def validate_config(self) -> None:
         """Refuse dimensions that make no working pair of gears."""
         checks = {
-            "every dimension must be positive": all(value > 0 for value in self.to_dict().values()),
+            "every dimension must be positive": all(value > 0 for value in vars(self).values()),
             "teeth and installed_teeth must be whole numbers from 17 (fewer would undercut) to 200": all(
                 isinstance(count, int) and 17 <= count <= 200 for count in (self.teeth, self.installed_teeth)
             ),

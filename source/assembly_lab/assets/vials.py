@@ -38,7 +38,7 @@ class VialSetCfg:
 
     def validate_config(self) -> None:
         """Refuse dimensions with which the job cannot be done."""
-        lengths = [value for name, value in self.to_dict().items() if name.endswith("_m")]
+        lengths = [value for name, value in vars(self).items() if name.endswith("_m")]
         checks = {
             "every dimension must be positive": min(lengths) > 0,
             "cap_m must be at least body_m": self.cap_m >= self.body_m,

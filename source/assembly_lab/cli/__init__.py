@@ -27,7 +27,9 @@ COMMANDS = (
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 when done, 1 for a negative verdict, 2 for bad input and 130 after Ctrl-C."""
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="assembly-lab", description="Evaluate, diagnose and compare Isaac Lab policies.")
+    parser = argparse.ArgumentParser(
+        prog="assembly-lab", description="Evaluate, diagnose and compare Isaac Lab policies."
+    )
     subparsers = parser.add_subparsers(dest="command", required=True)
     for name in COMMANDS:
         module = importlib.import_module(f"{__name__}.{name}")
