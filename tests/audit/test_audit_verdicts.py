@@ -120,7 +120,7 @@ def test_every_end_of_every_weight_margin_turns_the_verdict(report_of, task):
     ]
     assert {"success", "failure", "effort"} <= {term for term, *_ in ends}
     for term, at, inwards, winner in ends:
-        step = 0.001 * abs(at) * inwards
+        step = 0.001 * max(abs(at), 0.01) * inwards
         assert report_of(task, **{term: at + step})["passed"]
         assert winner in winners(report_of(task, **{term: at - step}))
 

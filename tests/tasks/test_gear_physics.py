@@ -88,7 +88,8 @@ def test_turning_a_seated_gear_turns_the_installed_one_in_reverse_at_the_tooth_r
     parts = rig.state.parts
     assert not rig.ended()
     assert held.min() > math.tau / parts.teeth
-    assert torch.allclose(installed, -held * parts.teeth / parts.installed_teeth, rtol=0.03)
+    play = parts.clearance_m / parts.radius(parts.installed_teeth)  # the held gear can shift on its shaft
+    assert (installed + held * parts.teeth / parts.installed_teeth).abs().max() < play
 
 
 def test_half_a_tooth_off_stays_blocked_and_is_no_success(rig, locked_partner):
