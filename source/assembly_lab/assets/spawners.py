@@ -102,6 +102,10 @@ def installed_gear(root: Usd.Prim, cfg: GeneratedCfg) -> None:
     inertia.CreateMassAttr(0.1)
     inertia.CreateDiagonalInertiaAttr(Gf.Vec3f(1e-4))
     gear = add_body(stage, f"{path}/gear", gears.installed_gear(cfg.parts), (0.04, 0.2, 0.7), 0.22, FIXTURE_FRICTION)
+    if type(sim_utils.SimulationContext.instance().cfg.physics).__name__ == "NewtonCfg":
+        # MuJoCo scales a contact's softness by how easily the body's centre of mass moves. If that is on the axle,
+        # it takes the ease of turning instead, and the teeth come out hundreds of times softer.
+        UsdPhysics.MassAPI(gear).CreateCenterOfMassAttr(Gf.Vec3f(0.0002, 0, cfg.parts.face_width_m / 2))
     centre = Gf.Vec3f(cfg.parts.centre_distance_m, 0, 0)
     UsdGeom.Xformable(gear).AddTranslateOp().Set(centre)
 
