@@ -1,0 +1,148 @@
+"""One job: the stock trainer, then the evaluator on its final checkpoint, each in a process of its own."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import math
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import torch
+from filelock import FileLock
+from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
+
+from assembly_lab.errors import InputError
+from assembly_lab.results.fields import brief
+from assembly_lab.results.folder import FORMAT_VERSION, MANIFEST, PARTIAL, read_json, write_json, write_whole
+from assembly_lab.runs.folder import open_run
+from assembly_lab.study.folder import CURVES, TRAINING, Job, Training
+
+
+def run_job(
+    root: Path, job: Job, test_overrides: Sequence[str], device: str | None, on_a_cpu: Mapping[str, str]
+) -> None:
+    """Do what is left of a job. A failure is recorded in its folder, and not raised.
+
+    Args:
+        root: The study folder, as an absolute path.
+        job: The job.
+        test_overrides: The overrides of its evaluation.
+        device: By default CUDA where the job finds one, else the CPU.
+        on_a_cpu: Environment variables to set if the device is the CPU.
+    """
+    device = device or ("cuda:0" if torch.cuda.device_count() else "cpu")
+    environment = {**os.environ, **(on_a_cpu if device == "cpu" else {})}
+    job.folder(root).mkdir(parents=True, exist_ok=True)
+    with FileLock(job.folder(root) / "lock"):  # Another study may be at the same run.
+        if job.done(root):
+            return
+        job.record_failure(root, "unfinished", None)
+        try:
+            if job.training and not (job.folder(root) / TRAINING).is_file():
+                _say(job, f"training in {job.folder(root)}")
+                _train(job.folder(root), job, job.training, device, environment)
+            _say(job, "evaluating")
+            _evaluate(root, job, test_overrides, device, environment)
+        except Exception as error:
+            reason = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            job.record_failure(root, "crashed", reason.replace(f"{root}{os.sep}", ""))
+            _say(job, f"crashed. {reason}")
+        else:
+            job.failure(root).unlink()
+            _say(job, "done")
+
+
+def _train(folder: Path, job: Job, training: Training, device: str, environment: dict[str, str]) -> None:
+    attempt = next(path for n in itertools.count(1) if not (path := folder / f"attempt_{n}").exists())
+    attempt.mkdir()
+    isaaclab = shutil.which("isaaclab", path=str(Path(sys.executable).parent)) or "isaaclab"
+    flags = _flags(rl_library="rsl_rl", task=job.task, device=device, **vars(training))
+    log, began = attempt / "train.log", time.monotonic()
+    # --device does not reach the agent.
+    status = _call([isaaclab, "train", *flags, f"agent.device={device}", *job.overrides], log, environment, attempt)
+    saved = next(attempt.rglob("model_*.pt"), None)
+    # The trainer ends with status 0 after Ctrl-C, and a simulator can crash as it closes after a whole training.
+    if saved is None or (status and b"\nTraining time: " not in log.read_bytes()):
+        raise InputError(f"The trainer ended with status {status}: {_cause(log)} See {log}.")
+    run, scalars = open_run(saved.parent), _scalars(saved.parent)
+    first = min(scalars, default=0) if training.checkpoint else 0
+    iterations = range(first, first + training.max_iterations)
+    if run.checkpoint.name != f"model_{iterations[-1]}.pt":
+        raise InputError(f"Training stopped at {run.checkpoint.name}, before iteration {iterations[-1]}. See {log}.")
+
+    table = io.StringIO()
+    writer = csv.DictWriter(table, ["iteration", *sorted({tag for row in scalars.values() for tag in row})])
+    writer.writeheader()
+    writer.writerows({"iteration": iteration, **scalars.get(iteration, {})} for iteration in iterations)
+    write_whole(folder / CURVES, table.getvalue().encode())
+    record = {
+        "format_version": FORMAT_VERSION,
+        "checkpoint": run.checkpoint.relative_to(folder).as_posix(),
+        "num_envs": training.num_envs,
+        "steps_per_env": run.agent["num_steps_per_env"],
+        "episode_limit_steps": round(run.env["episode_length_s"] / (run.env["sim"]["dt"] * run.env["decimation"])),
+        "device": device,
+        "wall_time_s": round(time.monotonic() - began, 1),
+    }
+    write_json(folder / TRAINING, record)
+
+
+def _scalars(run: Path) -> dict[int, dict[str, float]]:
+    """Each iteration's TensorBoard scalars, less those that are logged against the clock."""
+    scalars: dict[int, dict[str, float]] = defaultdict(dict)
+    for path in sorted(run.glob("events.out.tfevents.*")):
+        for event in LegacyEventFileLoader(str(path)).Load():
+            for value in event.summary.value:
+                if value.HasField("simple_value") and math.isfinite(value.simple_value):
+                    if not value.tag.endswith("/time"):
+                        scalars[event.step][value.tag] = float(f"{value.simple_value:.6g}")
+    return dict(scalars)
+
+
+def _evaluate(root: Path, job: Job, overrides: Sequence[str], device: str, environment: dict[str, str]) -> None:
+    result, log = job.result(root), job.folder(root) / f"{job.test}.log"
+    checkpoint = job.folder(root) / read_json(job.folder(root) / TRAINING)["checkpoint"] if job.training else None
+    same = {
+        key: getattr(job, key) for key in ("task", "policy", "protocol", "episodes", "success_term", "force_sensor")
+    }
+    command = [sys.executable, "-m", "assembly_lab.cli", "evaluate", *_flags(device=device, output=result)]
+    if (result / PARTIAL / MANIFEST).is_file():
+        _call([*command, *overrides, "--resume"], log, environment)
+    if job.done(root):
+        return
+    if result.exists():  # It cannot be resumed.
+        result.rename(next(path for n in itertools.count(1) if not (path := result.with_suffix(f".old{n}")).exists()))
+    status = _call([*command, *_flags(checkpoint=checkpoint, **same), *overrides], log, environment)
+    if not job.done(root):
+        raise InputError(f"The evaluation ended with status {status}: {_cause(log)} See {log}.")
+
+
+def _flags(**values: object) -> list[str]:
+    return [word for name, value in values.items() if value is not None for word in (f"--{name}", str(value))]
+
+
+def _call(command: list[str], log: Path, environment: dict[str, str], cwd: Path | None = None) -> int:
+    with log.open("a", encoding="utf-8") as file:
+        print(command, file=file, flush=True)
+        return subprocess.run(
+            command, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.STDOUT
+        ).returncode
+
+
+def _cause(log: Path) -> str:
+    """The last line of a log that reads as an error, else its last line."""
+    lines = [line.strip() for line in log.read_text(encoding="utf-8", errors="replace").splitlines() if line.strip()]
+    errors = [line for line in lines[-200:] if any(mark in line for mark in ("Error: ", "error: ", "Exception: "))]
+    return brief((errors or lines)[-1], 300).rstrip(".") + "."
+
+
+def _say(job: Job, what: str) -> None:
+    print(f"[{time.strftime('%H:%M:%S')}] {job.label}: {what}", file=sys.stderr, flush=True)
