@@ -4,7 +4,7 @@ seeds: [1, 2, 3]
 num_envs: 128
 max_iterations: 64
 protocol: nominal
-episodes: 64
+episodes: 128
 
 variants:
   joint: [presets=joint]

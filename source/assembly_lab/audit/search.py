@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from assembly_lab import streams
 from assembly_lab.audit.find import Detour, DetourPolicy
 from assembly_lab.audit.ledger import Ledger
 from assembly_lab.audit.plan import SEARCH, Entry, Plan
 from assembly_lab.audit.tape import Tape, record
-from assembly_lab.evaluation import streams
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv

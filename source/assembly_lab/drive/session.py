@@ -136,7 +136,8 @@ class _Drivers:
         self._env = env
         self._scripts = {script.name: script for script in (*scripts, *offer.behaviours)}
         self._policies = {name: script.policy(env) for name, script in self._scripts.items()}
-        names = offer.action_names or [f"action {index}" for index in range(env.action_manager.total_action_dim)]
+        numbered = [f"action {index}" for index in range(env.action_manager.total_action_dim)]
+        names = offer.action_names if len(offer.action_names) == len(numbered) else numbered
         self.controls = Controls(gui, names, list(self._scripts), FIND if found else YOU)
 
     def __call__(self, observations: Any) -> torch.Tensor:

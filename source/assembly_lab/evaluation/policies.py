@@ -6,8 +6,8 @@ from typing import Any
 
 import torch
 
+from assembly_lab import streams
 from assembly_lab.contract import Policy
-from assembly_lab.evaluation import streams
 from assembly_lab.evaluation.rollout import Rollout
 from assembly_lab.evaluation.setup import Setup
 from assembly_lab.runs.network import Checkpoint

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any
 import torch
 from tensordict import TensorDict
 
+from assembly_lab import streams
 from assembly_lab.contract import Policy
 from assembly_lab.errors import InputError
-from assembly_lab.evaluation import readings, streams
+from assembly_lab.evaluation import readings
 from assembly_lab.evaluation.conditions import START_EVENT
 from assembly_lab.evaluation.readings import Reading
 from assembly_lab.evaluation.setup import Setup

@@ -11,9 +11,8 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import torch
 
-from assembly_lab import compat
+from assembly_lab import compat, streams
 from assembly_lab.errors import InputError
-from assembly_lab.evaluation import streams
 from assembly_lab.evaluation.setup import Setup
 from assembly_lab.runs.data import members
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 
-from assembly_lab.evaluation import streams
+from assembly_lab import streams
 from assembly_lab.evaluation.protocol import Protocol
 from assembly_lab.results.sweep import points
 

@@ -45,3 +45,52 @@ class ServoActionCfg(TargetActionCfg):
     max_lead: tuple[float, ...] = (0.08, 0.02, 0.02, 0.2, 0.2, 0.2)
     workspace_low: tuple[float, ...] = (-0.8, 0.1, 0.008, -0.3, -1.0, -0.1)
     workspace_high: tuple[float, ...] = (1.3, 0.38, 0.24, 1.7, 1.0, 0.8)
+
+
+@configclass
+class TorqueJointActionCfg(ImpedanceActionCfg):
+    """See :class:`assembly_lab.mdp.joint_actions.TorqueJointAction`. Tuples are the Panda's seven joints (rad).
+
+    Steps, leads and springs are sized to move and push the hand about as the task-space action does.
+    """
+
+    class_type: str = "assembly_lab.mdp.joint_actions:TorqueJointAction"
+    scale: tuple[float, ...] = (0.006, 0.008, 0.006, 0.01, 0.01, 0.012, 0.04)
+    max_lead: tuple[float, ...] = (0.008, 0.011, 0.008, 0.013, 0.013, 0.016, 0.05)
+    workspace_low: tuple[float, ...] = (-0.4, -0.4, -0.3, -2.8, -0.3, 1.8, -1.1)
+    workspace_high: tuple[float, ...] = (0.4, 0.8, 0.3, -1.5, 0.3, 3.1, 2.7)
+    joint_stiffness: tuple[float, ...] = (600.0, 600.0, 400.0, 600.0, 250.0, 250.0, 20.0)
+    joint_damping: tuple[float, ...] = (50.0, 50.0, 30.0, 50.0, 10.0, 12.0, 2.0)
+
+
+@configclass
+class ServoJointActionCfg(TargetActionCfg):
+    """See :class:`assembly_lab.mdp.joint_actions.ServoJointAction`. Tuples are the arm's joints and the jaw (rad)."""
+
+    class_type: str = "assembly_lab.mdp.joint_actions:ServoJointAction"
+    scale: tuple[float, ...] = (0.04, 0.1, 0.1, 0.1, 0.1, 0.1)
+    max_lead: tuple[float, ...] = (0.08, 0.2, 0.2, 0.2, 0.2, 0.2)
+    workspace_low: tuple[float, ...] = (-1.3, -1.7, -1.65, -1.65, -2.5, -0.1)
+    workspace_high: tuple[float, ...] = (0.8, 1.7, 1.65, 1.65, -0.5, 0.8)
+
+
+@configclass
+class HybridCfg:
+    """See :class:`assembly_lab.mdp.hybrid.HybridAction`."""
+
+    controller: str = ""
+    """As ``module:name``: maps the task's state to how far the target should lead the hand."""
+    estimate_error: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)
+    """The bounds of the uniform error in the part's x, y, z (m) and yaw (rad), which is fixed for an episode."""
+    authority: float = 0.3
+    """The largest correction, as a share of a full task-space action."""
+
+
+@configclass
+class HybridImpedanceActionCfg(HybridCfg, ImpedanceActionCfg):
+    class_type: str = "assembly_lab.mdp.hybrid:HybridImpedanceAction"
+
+
+@configclass
+class HybridServoActionCfg(HybridCfg, ServoActionCfg):
+    class_type: str = "assembly_lab.mdp.hybrid:HybridServoAction"

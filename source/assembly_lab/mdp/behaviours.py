@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import torch
 
 from assembly_lab.contract import Behaviour, Episodes, Policy
+from assembly_lab.errors import InputError
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
@@ -28,6 +29,8 @@ def square_wave(env: ManagerBasedRLEnv, period: int) -> torch.Tensor:
 def no_lower_than(env: ManagerBasedRLEnv, actions: torch.Tensor, room: torch.Tensor) -> torch.Tensor:
     """Limit a ``TargetAction``'s third action, the height, to keep its target at most ``room`` (m) under the hand."""
     arm = env.action_manager.get_term("arm")
+    if not arm.task_space:
+        raise InputError("The audit's behaviours need the task-space actions. Audit the reward without that preset.")
     actions[:, 2] = torch.maximum(actions[:, 2], (-room / arm.scale[2] - arm.lead()[:, 2]).clamp(max=1))
     return actions
 

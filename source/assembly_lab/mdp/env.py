@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import torch
 from isaaclab.envs import ManagerBasedRLEnv
+from isaaclab.utils.math import quat_mul
 
 from assembly_lab import compat
 from assembly_lab.mdp.playback import played_run
+from assembly_lab.mdp.starts import yaw_pose
+from assembly_lab.mdp.ticks import spare_idle_assets
 from assembly_lab.runs import restore_for_play
 
 if TYPE_CHECKING:
@@ -30,6 +33,7 @@ class AssemblyEnv(ManagerBasedRLEnv):
         self._pose_before = torch.zeros(cfg.scene.num_envs, 7, device=cfg.sim.device)
         self._pose_before[:, 6] = 1.0
         super().__init__(cfg, **kwargs)
+        spare_idle_assets(self)
 
     @property
     def state(self) -> Any:
@@ -38,6 +42,12 @@ class AssemblyEnv(ManagerBasedRLEnv):
         if tick != self._state_tick:
             self._state, self._state_tick = self._state_type(self, self._part_pose(), self._pose_before), tick
         return self._state
+
+    def misjudged_state(self, offset: torch.Tensor, yaw: torch.Tensor) -> Any:
+        """The state as it would seem if the part were moved by ``offset`` (num_envs, 3) and turned by ``yaw``."""
+        turn = yaw_pose(offset, yaw)[:, 3:]
+        poses = (self._part_pose(), self._pose_before)
+        return self._state_type(self, *(torch.cat([p[:, :3] + offset, quat_mul(turn, p[:, 3:])], dim=1) for p in poses))
 
     def placed(self, env_ids: torch.Tensor) -> None:
         """Call after writing a state to the simulator, so that the jump is seen and is not taken for motion."""

@@ -47,11 +47,13 @@ class ImpedanceAction(TargetAction):
         pose = self._tcp_pose()
         return torch.cat([pose[:, :3], wrap_to_pi(2 * torch.atan2(pose[:, 4:5], pose[:, 3:4]))], dim=1)
 
-    def process_actions(self, actions: torch.Tensor) -> None:
-        super().process_actions(actions)
-        half_yaw = self._target[:, 3:] / 2
-        flat = torch.zeros_like(self._target[:, :2])
-        self._controller.set_command(torch.cat([self._target[:, :3], half_yaw.cos(), half_yaw.sin(), flat], dim=1))
+    def command(self) -> None:
+        self._aim(self._target)
+
+    def _aim(self, target: torch.Tensor) -> None:
+        half_yaw = target[:, 3:] / 2
+        flat = torch.zeros_like(target[:, :2])
+        self._controller.set_command(torch.cat([target[:, :3], half_yaw.cos(), half_yaw.sin(), flat], dim=1))
 
         # The hand moves a few millimetres in a control step, so one Jacobian and gravity load serve all its ticks.
         data = self._asset.data

@@ -22,6 +22,8 @@ class ServoAction(TargetAction):
     would have to trade off the six of a pose.
     """
 
+    holds_targets = True
+
     def __init__(self, cfg: ServoActionCfg, env: ManagerBasedRLEnv) -> None:
         super().__init__(cfg, env)
         joints = self._asset.find_joints([*so101.ARM_JOINTS, so101.JAW_JOINT], preserve_order=True)[0]
@@ -32,10 +34,16 @@ class ServoAction(TargetAction):
         joints = self._asset.data.joint_pos.torch[:, self._joints]
         return torch.cat([so101.hand_coordinates(joints[:, :5]), joints[:, 5:]], dim=1)
 
-    def process_actions(self, actions: torch.Tensor) -> None:
-        super().process_actions(actions)
+    def joints_for(self, hand: torch.Tensor) -> torch.Tensor:
+        """The inverse of :meth:`hand`."""
+        return torch.cat([so101.arm_joints(hand[:, :5]), hand[:, 5:]], dim=1)
+
+    def command(self) -> None:
+        self.send(self.joints_for(self._target))
+
+    def send(self, joints: torch.Tensor) -> None:
+        """Set the servos' positions, with the sag of gravity added."""
         data = self._asset.data
-        joints = torch.cat([so101.arm_joints(self._target[:, :5]), self._target[:, 5:]], dim=1)
         joints = joints.clamp(*data.joint_pos_limits.torch[:, self._joints].unbind(dim=2))
         sag = data.gravity_compensation_forces.torch / data.joint_stiffness.torch
         self._asset.actuators.target_command.position.torch[:, self._joints] = joints + sag[:, self._joints]

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 import torch
 from isaaclab.managers import EventTermCfg, ManagerTermBase
 
+from assembly_lab import streams
+
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
 
@@ -42,6 +44,15 @@ class StartTerm(ManagerTermBase):
     def value(self, name: str) -> torch.Tensor:
         """One variable of every env's current episode, shape (num_envs,)."""
         return self.values[:, self.names.index(name)]
+
+    def follow(self, name: str, env_ids: torch.Tensor | slice, width: int) -> torch.Tensor:
+        """Further uniform numbers from -1 to 1, shape (len(env_ids), width), that are a function of the start poses.
+
+        An evaluator that assigns the starts thereby assigns these too, and needs no variables for them.
+        """
+        bits = self.values[env_ids, : len(self.cfg.params["starts"])].contiguous().view(torch.int32).long()
+        digest = (bits * torch.arange(1, 2 * bits.shape[1], 2, device=self.device)).sum(dim=1)
+        return 2 * streams.uniform(0, name, digest, width=width).float() - 1
 
     def __call__(
         self, env: ManagerBasedRLEnv, env_ids: torch.Tensor | slice, starts: Ranges, randomisation: Ranges

@@ -21,6 +21,8 @@ class TargetAction(ActionTerm):
     """
 
     cfg: TargetActionCfg
+    task_space = True
+    """Whether each action moves one of the hand's coordinates, and nothing else does."""
 
     def __init__(self, cfg: TargetActionCfg, env: ManagerBasedRLEnv) -> None:
         super().__init__(cfg, env)
@@ -40,26 +42,39 @@ class TargetAction(ActionTerm):
 
     @property
     def processed_actions(self) -> torch.Tensor:
-        """The target, in the coordinates of :meth:`hand`."""
+        """The target, in the coordinates of :meth:`measured`."""
         return self._target
 
     @abstractmethod
     def hand(self) -> torch.Tensor:
-        """The measured value of each coordinate that the actions move, shape (num_envs, action_dim)."""
+        """The hand's task-space coordinates, shape (num_envs, coordinates)."""
+
+    @abstractmethod
+    def command(self) -> None:
+        """Hand the new target to the controller."""
+
+    def measured(self) -> torch.Tensor:
+        """The value of each coordinate that the actions move, shape (num_envs, action_dim)."""
+        return self.hand()
 
     def lead(self) -> torch.Tensor:
         """How far the target is ahead of the hand, in units of the action, shape (num_envs, action_dim)."""
-        return (self._target - self.hand()) / self.scale
+        return (self._target - self.measured()) / self.scale
+
+    def seek(self, lead: torch.Tensor) -> torch.Tensor:
+        """For scripts: the actions that come nearest to putting the target ``lead`` ahead of :meth:`hand`."""
+        return (lead / self.scale - self.lead()).clamp(-1, 1)
 
     def process_actions(self, actions: torch.Tensor) -> None:
         self._actions[:] = actions.clamp(-1.0, 1.0)
-        hand = self.hand()
+        now = self.measured()
         wanted = (self._target + self._actions * self.scale).clamp(self._low, self._high)
-        self._target[:] = wanted.clamp(hand - self._max_lead, hand + self._max_lead)
+        self._target[:] = wanted.clamp(now - self._max_lead, now + self._max_lead)
+        self.command()
 
     def reset(self, env_ids: torch.Tensor | slice) -> None:
         self._actions[env_ids] = 0.0
-        self._target[env_ids] = self.hand()[env_ids]
+        self._target[env_ids] = self.measured()[env_ids]
 
 
 def target_lead(env: ManagerBasedRLEnv) -> torch.Tensor:

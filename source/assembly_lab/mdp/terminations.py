@@ -55,7 +55,8 @@ class HeldSuccess(ManagerTermBase):
         return self._succeeded
 
     def reset(self, env_ids: torch.Tensor | slice) -> None:
-        self._env.extras["log"]["Metrics/success_rate"] = self._succeeded[env_ids].float()
+        ended = self._succeeded[env_ids].float()
+        self._env.extras["log"] |= {"Metrics/success_rate": ended, "Metrics/ended_episodes": float(len(ended))}
         self._steps_held[env_ids] = 0
         self._succeeded[env_ids] = False
 

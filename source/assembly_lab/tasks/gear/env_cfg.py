@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from isaaclab.actuators import ImplicitActuatorCfg
 from isaaclab.assets import ArticulationCfg, RigidObjectCfg
 from isaaclab.managers import (
@@ -14,12 +16,13 @@ from isaaclab.managers import (
 from isaaclab.scene import InteractiveSceneCfg
 from isaaclab.sensors import ContactSensorCfg
 from isaaclab.utils import configclass
+from isaaclab_tasks.utils import preset
 
 from assembly_lab.assets import panda
 from assembly_lab.assets.gears import GearSetCfg
 from assembly_lab.assets.spawn_cfg import TABLE_CFG, GeneratedCfg, generated_body, spawner
 from assembly_lab.mdp import curriculum, targets, terminations
-from assembly_lab.mdp.actions_cfg import ImpedanceActionCfg
+from assembly_lab.mdp.actions_cfg import HybridImpedanceActionCfg, ImpedanceActionCfg, TorqueJointActionCfg
 from assembly_lab.mdp.annealing import annealing
 from assembly_lab.mdp.env_cfg import HAS_GPU, AssemblyEnvCfg
 from assembly_lab.mdp.hack_warning import warn_of_hacking
@@ -53,9 +56,18 @@ class SceneCfg(InteractiveSceneCfg):
     )
 
 
+_ARM: dict[str, Any] = {"joint_names": panda.ARM_JOINTS, "body_name": panda.HAND, "tcp_offset_m": panda.TCP_OFFSET_M}
+
+
 @configclass
 class ActionsCfg:
-    arm = ImpedanceActionCfg(joint_names=panda.ARM_JOINTS, body_name=panda.HAND, tcp_offset_m=panda.TCP_OFFSET_M)
+    arm = preset(
+        default=ImpedanceActionCfg(**_ARM),
+        joint=TorqueJointActionCfg(**_ARM),
+        hybrid=HybridImpedanceActionCfg(
+            controller="assembly_lab.tasks.gear.expert:press_home", estimate_error=(0.0015, 0.0015, 0.0, 0.03), **_ARM
+        ),
+    )
 
 
 @configclass

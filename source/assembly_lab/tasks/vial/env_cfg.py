@@ -13,13 +13,13 @@ from isaaclab.managers import (
 from isaaclab.scene import InteractiveSceneCfg
 from isaaclab.sensors import ContactSensorCfg
 from isaaclab.utils import configclass
-from isaaclab_tasks.utils import PresetCfg
+from isaaclab_tasks.utils import PresetCfg, preset
 
 from assembly_lab.assets import so101
 from assembly_lab.assets.spawn_cfg import TABLE_CFG, generated_body
 from assembly_lab.assets.vials import VialSetCfg
 from assembly_lab.mdp import targets, terminations
-from assembly_lab.mdp.actions_cfg import ServoActionCfg
+from assembly_lab.mdp.actions_cfg import HybridServoActionCfg, ServoActionCfg, ServoJointActionCfg
 from assembly_lab.mdp.annealing import annealing
 from assembly_lab.mdp.env_cfg import HAS_GPU, AssemblyEnvCfg
 from assembly_lab.mdp.hack_warning import warn_of_hacking
@@ -56,7 +56,13 @@ class SceneCfg(InteractiveSceneCfg):
 
 @configclass
 class ActionsCfg:
-    arm = ServoActionCfg()
+    arm = preset(
+        default=ServoActionCfg(),
+        joint=ServoJointActionCfg(),
+        hybrid=HybridServoActionCfg(  # type: ignore[call-arg]
+            controller="assembly_lab.tasks.vial.expert:plan", estimate_error=(0.008, 0.008, 0.0, 0.1)
+        ),
+    )
 
 
 @configclass

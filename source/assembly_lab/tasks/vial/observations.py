@@ -18,9 +18,9 @@ def _far_and_near(offset: torch.Tensor, scale_m: float) -> torch.Tensor:
 
 
 def hand(env: AssemblyEnv) -> torch.Tensor:
-    """The hand's coordinates and the jaw's angle, in units of the action."""
+    """The hand's coordinates and the jaw's angle (with joint actions, the joints), in units of the action."""
     arm = env.action_manager.get_term("arm")
-    return arm.hand() / arm.scale
+    return arm.measured() / arm.scale
 
 
 def to_grip(env: AssemblyEnv, scale_m: float) -> torch.Tensor:
