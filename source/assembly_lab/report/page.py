@@ -31,7 +31,7 @@ REPORT = "report.html"
 def write_report(result: Result) -> Path:
     """Write the folder's ``report.html`` from the folder alone, and return its path."""
     try:
-        page = _render("report.html.j2", **_diagnosis(Evidence(result)))
+        page = render("report.html.j2", **_diagnosis(Evidence(result)))
     except (KeyError, jinja2.UndefinedError) as error:
         raise InputError(f"A file in {result.folder} lacks {error}. Restore what `evaluate` wrote.") from error
     return _save(result.folder / REPORT, page)
@@ -50,7 +50,7 @@ def write_comparison(results: Sequence[Result], comparisons: Sequence[Comparison
     }
     same_reward = all(comparison.same_reward for comparison in comparisons)
     mixed = {name: factors(each.result) for name, each in evidence.items() if each.successes and each.failures}
-    page = _render(
+    page = render(
         "compare.html.j2",
         results=evidence,
         comparisons=comparisons,
@@ -112,7 +112,8 @@ def _letter(index: int) -> str:
     return chr(ord("A") + index) if index < 26 else str(index + 1)
 
 
-def _render(template: str, **values: Any) -> bytes:
+def render(template: str, **values: Any) -> bytes:
+    """One of ``templates/`` as a page that needs no other file."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, lstrip_blocks=True
     )

@@ -78,7 +78,7 @@ type _Word = Annotated[str, Field(pattern=r"^\w[\w.-]*$", max_length=100)]
 type _Name = Annotated[str, AfterValidator(_printable)]
 
 
-class _Section(pydantic.BaseModel, frozen=True, coerce_numbers_to_str=True):
+class _Section(pydantic.BaseModel, coerce_numbers_to_str=True):
     @pydantic.model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:

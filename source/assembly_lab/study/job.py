@@ -101,9 +101,9 @@ def _scalars(run: Path) -> dict[int, dict[str, float]]:
     for path in sorted(run.glob("events.out.tfevents.*")):
         for event in LegacyEventFileLoader(str(path)).Load():
             for value in event.summary.value:
-                if value.HasField("simple_value") and math.isfinite(value.simple_value):
-                    if not value.tag.endswith("/time"):
-                        scalars[event.step][value.tag] = float(f"{value.simple_value:.6g}")
+                is_number = value.HasField("simple_value") and math.isfinite(value.simple_value)
+                if is_number and not value.tag.endswith("/time"):
+                    scalars[event.step][value.tag] = float(f"{value.simple_value:.6g}")
     return dict(scalars)
 
 

@@ -43,7 +43,9 @@ def plan(study: Study, beside: Path, overrides: Sequence[str] = ()) -> list[Job]
         overrides: Shared overrides to add to the file's.
     """
     shared = [*study.overrides, *overrides]
-    source = study.protocol if study.protocol in shipped_protocols() else str(_path(beside, study.protocol))
+    file = _path(beside, study.protocol)
+    is_a_name = study.protocol in shipped_protocols() or not (file.suffix or file.is_file())
+    source = study.protocol if is_a_name else str(file)
     protocol_file = load_protocol(source)
     teachers = {name: _teacher(study, variant, beside) for name, variant in study.variants.items()}
 
