@@ -86,6 +86,79 @@ def test_observations_are_listed_and_buffer_sizes_are_not(write_result, run):
     assert answer["returns"]["mean"] == pytest.approx(2.5 / 3)
 
 
+NEWTON = {"backend": "newton_mjwarp", "env.sim.physics": {"num_substeps": 4, "solver_cfg": {"cone": "elliptic"}}}
+
+
+def test_engines_are_compared_paired_once_they_are_named_as_the_subject(write_result, run):
+    physx, newton = write_result("a", "0011"), write_result("b", "0111", NEWTON)
+    status, refusal = run(physx, newton)
+    answer = json.loads(run(physx, newton, "--vary", "physics", "--json")[1])
+
+    assert (status, "--vary physics" in refusal) == (2, True)
+    assert (answer["paired"], answer["gained"]) == (True, [1])
+    assert [difference["field"] for difference in answer["differences"]] == [
+        "backend",
+        "env.sim.physics.num_substeps",
+        "env.sim.physics.solver_cfg",
+    ]
+
+
+@pytest.mark.parametrize("field", ["env.sim.dt", "env.parts.clearance_m", "success_criterion.params.height_m"])
+def test_varying_the_engine_excuses_nothing_else(write_result, run, field):
+    status, text = run(write_result("a", "01"), write_result("b", "11", NEWTON | {field: 0.02}), "--vary", "physics")
+
+    assert status == 2
+    assert f"{field}: " in text
+    assert "backend" not in text
+    assert "--vary" not in text
+
+
+def test_forces_that_engines_sample_differently_are_not_compared(write_result, run):
+    physx = write_result("a", "011", {"force_sampling": "physics_tick"})
+    newton = write_result("b", "111", NEWTON | {"force_sampling": "control_step"})
+
+    assert json.loads(run(physx, newton, "--vary", "physics", "--json")[1])["peak_force_n"] is None
+
+
+def camera_pair(write_result, event):
+    state = {name: {"func": f"gear:{name}"} for name in ("offset", "tilt", "phase", "velocity", "force")}
+    looks = {"appearance": {"func": event, "mode": "reset", "params": {"hue": [0, 1], "shift_m": [0, 0.01]}}}
+    ppo = {"class_name": "OnPolicyRunner", "actor": {"dims": [8]}, "algorithm": dict.fromkeys("abcdef", 1)}
+    teacher = {"env.observations.policy": state, "env.events": {}, "policy.agent": ppo}
+    student = {
+        "task": "Task-Camera",
+        "sensors": ["part_contact", "wrist_camera"],
+        "env.scene.wrist_camera": {"width": 64, "height": 48},
+        "env.observations": {"policy": {"joints": {"func": "arm:joints"}}, "camera": {"rgb": {}}, "teacher": state},
+        "env.events": looks,
+        "policy.agent": {"class_name": "DistillationRunner", "student": {"dims": [8]}, "algorithm": {"loss": "mse"}},
+    }
+    return write_result("a", "0111", teacher), write_result("b", "0011", student)
+
+
+def test_a_camera_student_is_paired_with_its_teacher_and_the_listing_is_short(write_result, run):
+    status, text = run(*camera_pair(write_result, "assembly_lab.mdp.camera:randomise_appearance"))
+    listed = text.partition("What differs (baseline -> candidate):")[2].partition("Report:")[0]
+
+    assert (status, "paired on the 4 starts" in text) == (0, True)
+    assert [line.strip() for line in listed.strip().splitlines()] == [
+        "task: Task -> Task-Camera",
+        "env.scene.wrist_camera: added",
+        "env.observations.policy: removed offset, tilt, phase, velocity, force; added joints",
+        "env.observations.camera: added",
+        "env.observations.teacher: added",
+        "env.events.appearance: added",
+        "agent: changed class_name, algorithm; removed actor; added student",
+    ]
+
+
+def test_an_event_is_not_excused_by_its_name(write_result, run):
+    status, text = run(*camera_pair(write_result, "their_task.events:shove_the_part"))
+
+    assert status == 2
+    assert "env.events.appearance: added" in text
+
+
 def test_returns_under_different_rewards_are_never_shown(write_result, run):
     status, text = run(write_result("a", "010"), write_result("b", "110", {"env.rewards.seat.weight": 2.0}))
 

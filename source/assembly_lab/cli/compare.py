@@ -18,6 +18,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output", type=Path, metavar="FILE", help="a new file for the page; default: in the last folder"
     )
+    parser.add_argument(
+        "--vary",
+        action="append",
+        default=[],
+        choices=("physics",),
+        help="the condition being compared: list its differences, and do not refuse them",
+    )
     parser.add_argument("--json", action="store_true", help="print only JSON")
 
 
@@ -28,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     from assembly_lab.results.comparison import compare
 
     baseline, *candidates = results = [load_result(folder) for folder in (args.baseline, *args.candidates)]
-    comparisons = compare(baseline, candidates)
+    comparisons = compare(baseline, candidates, args.vary)
     page = write_comparison(results, comparisons, args.output)
     if args.json:
         pairs = [_as_json(comparison) for comparison in comparisons]

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from assembly_lab.errors import InputError
 from assembly_lab.results import statistics
-from assembly_lab.results.conditions import REWARD_FIELDS, manifest_differences
-from assembly_lab.results.fields import Difference, bullets, differences, within
+from assembly_lab.results.conditions import REWARD_FIELDS, VARIABLE, manifest_differences
+from assembly_lab.results.fields import Difference, bullets, condensed, differences, suggestion, within
 from assembly_lab.results.folder import Result, Row
 from assembly_lab.results.statistics import ALPHA, Interval
 from assembly_lab.results.summary import column
@@ -52,13 +52,20 @@ class Comparison:
     differences: list[Difference]
 
 
-def compare(baseline: Result, candidates: Sequence[Result]) -> list[Comparison]:
+def compare(baseline: Result, candidates: Sequence[Result], vary: Collection[str] = ()) -> list[Comparison]:
     """Compare each candidate with the baseline.
+
+    Args:
+        baseline: A result.
+        candidates: The results to set beside it.
+        vary: The conditions that the comparison is about, which are listed and not refused: ``"physics"``.
 
     Raises:
         InputError: A candidate was tested under another criterion, start distribution, limit or physics.
     """
-    pairs = [_Pair(baseline, candidate) for candidate in candidates]
+    for name in set(vary) - VARIABLE.keys():
+        raise InputError(f"A comparison cannot vary {name!r}. {suggestion(name, VARIABLE)}")
+    pairs = [_Pair(baseline, candidate, vary) for candidate in candidates]
     adjusted = statistics.holm([pair.p_value for pair in pairs])
     return [pair.conclude(p, ALPHA / len(pairs)) for pair, p in zip(pairs, adjusted, strict=True)]
 
@@ -66,9 +73,9 @@ def compare(baseline: Result, candidates: Sequence[Result]) -> list[Comparison]:
 class _Pair:
     """The test of one candidate, before it is adjusted for the others."""
 
-    def __init__(self, baseline: Result, candidate: Result) -> None:
+    def __init__(self, baseline: Result, candidate: Result, vary: Collection[str]) -> None:
         self.baseline, self.candidate = baseline, candidate
-        self.choices = _choices(baseline, candidate)
+        self.choices = _choices(baseline, candidate, vary)
         self.paired, self.pairing = _pairing(baseline, candidate)
         shared = min(len(baseline.episodes), len(candidate.episodes)) if self.paired else None
         self.a, self.b = baseline.episodes[:shared], candidate.episodes[:shared]
@@ -96,6 +103,7 @@ class _Pair:
             needed = statistics.episodes_to_tell(self.difference, self.variance, alpha)
         force_fields = ("force_sensor", f"env.scene.{self.baseline.manifest['force_sensor']}")
         same_force = not any(within(d.field, force_fields) and "history" not in d.field for d in self.choices)
+        same_force &= self.baseline.manifest.get("force_sampling") == self.candidate.manifest.get("force_sampling")
         same_reward = not any(within(d.field, REWARD_FIELDS) for d in self.choices)
         return Comparison(
             baseline=str(self.baseline.folder),
@@ -128,7 +136,7 @@ class _Pair:
         return Change(*found) if found else None
 
 
-def _choices(baseline: Result, candidate: Result) -> list[Difference]:
+def _choices(baseline: Result, candidate: Result, vary: Collection[str]) -> list[Difference]:
     try:
         conditions, choices = manifest_differences(baseline.manifest, candidate.manifest)
         left, right = baseline.manifest["policy"], candidate.manifest["policy"]
@@ -139,12 +147,16 @@ def _choices(baseline: Result, candidate: Result) -> list[Difference]:
         raise InputError(
             f"The manifest of {baseline.folder} or {candidate.folder} lacks {error}. Restore it, or evaluate again."
         ) from error
-    if conditions:
+    varied = [field for name in vary for field in VARIABLE[name]]
+    if refused := [d for d in conditions if not within(d.field, varied)]:
+        flags = [name for name, fields in VARIABLE.items() if any(within(d.field, fields) for d in refused)]
         raise InputError(
-            f"{baseline.folder} and {candidate.folder} were tested under different conditions:\n{bullets(conditions)}\n"
+            f"{baseline.folder} and {candidate.folder} were tested under different conditions:\n"
+            f"{bullets(condensed(refused))}\n"
             f"Evaluate the candidate with --protocol {baseline.folder / 'manifest.json'} to match the baseline."
+            + "".join(f" If the {name} is what you are comparing, add --vary {name}." for name in flags)
         )
-    return choices
+    return conditions + choices
 
 
 def _pairing(baseline: Result, candidate: Result) -> tuple[bool, str]:

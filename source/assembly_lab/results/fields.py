@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
+
+_GROUP = re.compile(r"agent(?=\.)|env\.sim\.physics(?=\.)|env\.observations\.[^.]+(?=\.)")
+_LONGEST_GROUP = 4
 
 
 class Difference(NamedTuple):
@@ -27,6 +31,35 @@ def differences(left: Any, right: Any, field: str = "") -> list[Difference]:
             for difference in differences(left.get(key), right.get(key), f"{field}.{key}" if field else str(key))
         ]
     return [] if left == right else [Difference(field, left, right)]
+
+
+def condensed(found: Iterable[Difference]) -> list[str]:
+    """A line for each difference, but only one for an agent, an engine or an observation group that differs widely."""
+    groups: dict[str, list[Difference]] = {}
+    for difference in found:
+        match = _GROUP.match(difference.field)
+        groups.setdefault(match[0] if match else difference.field, []).append(difference)
+    lines = []
+    for group, members in groups.items():
+        if len(members) <= _LONGEST_GROUP:
+            lines += [f"{d.field}: {_change(d)}" if _is_section(d) else str(d) for d in members]
+            continue
+        names: dict[str, dict[str, None]] = {}
+        for difference in members:
+            name, deeper, _ = difference.field.removeprefix(f"{group}.").partition(".")
+            names.setdefault("changed" if deeper else _change(difference), {})[name] = None
+        changes = (f"{how} {brief(', '.join(which), 120)}" for how, which in names.items())
+        lines.append(f"{group}: {'; '.join(changes)}")
+    return lines
+
+
+def _is_section(difference: Difference) -> bool:
+    sides = (difference.left, difference.right)
+    return None in sides and any(isinstance(side, Mapping) for side in sides)
+
+
+def _change(difference: Difference) -> str:
+    return "added" if difference.left is None else "removed" if difference.right is None else "changed"
 
 
 def within(field: str, sections: Iterable[str]) -> bool:

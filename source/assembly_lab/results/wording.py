@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from assembly_lab.results.comparison import Comparison
-from assembly_lab.results.fields import bullets
+from assembly_lab.results.fields import bullets, condensed
 from assembly_lab.results.folder import Result
 from assembly_lab.results.sweep import breaking_point
 
@@ -40,7 +40,7 @@ def details(c: Comparison, *, adjusted: bool) -> Iterator[str]:
         yield "Returns are not compared, because the rewards differ."
     if c.differences:
         yield "What differs (baseline -> candidate):"
-        yield from bullets(c.differences).splitlines()
+        yield from bullets(condensed(c.differences)).splitlines()
 
 
 def measures(result: Result, *, returns: bool = True) -> dict[str, str]:
