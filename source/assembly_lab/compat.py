@@ -40,6 +40,11 @@ def _fit_physx_threads() -> None:
     ovphysx.PhysXConfig = fitted
 
 
+def drawn_model(camera: Any) -> Any:
+    """The Newton model that the Warp renderer draws. Isaac Lab 3.0.0's colour events only draw colours at random."""
+    return camera._renderer.backend.model
+
+
 def serve_pretrained(find: Callable[[str], Path]) -> None:
     """In Isaac Lab 3.0.0, ``play --checkpoint pretrained`` asks only NVIDIA's server. Ask ``find(task)`` instead."""
     from isaaclab_rl.utils import pretrained_checkpoint

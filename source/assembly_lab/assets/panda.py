@@ -15,6 +15,7 @@ URDF = "panda_description/urdf/panda.urdf"
 ARM_JOINTS = "panda_joint[1-7]"
 FINGER_JOINTS = "panda_finger_joint[12]"
 HAND = "panda_hand"
+HAND_PATH = "/".join(["Geometry", *(f"panda_link{link}" for link in range(9)), HAND])
 TCP_OFFSET_M = 0.1034
 """From the hand's frame, along its z, to the point between the finger pads."""
 

@@ -60,7 +60,8 @@ class TorqueJointActionCfg(ImpedanceActionCfg):
     workspace_low: tuple[float, ...] = (-0.4, -0.4, -0.3, -2.8, -0.3, 1.8, -1.1)
     workspace_high: tuple[float, ...] = (0.4, 0.8, 0.3, -1.5, 0.3, 3.1, 2.7)
     joint_stiffness: tuple[float, ...] = (600.0, 600.0, 400.0, 600.0, 250.0, 250.0, 20.0)
-    joint_damping: tuple[float, ...] = (50.0, 50.0, 30.0, 50.0, 10.0, 12.0, 2.0)
+    joint_damping: tuple[float, ...] = (30.0, 50.0, 0.0, 50.0, 10.0, 12.0, 2.0)
+    """Joint 3 has its own damper. More on it or on joint 1, which is nearly in line with it, makes both chatter."""
 
 
 @configclass

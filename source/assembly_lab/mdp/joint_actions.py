@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from assembly_lab.assets import panda
 from assembly_lab.mdp.impedance import ImpedanceAction
 from assembly_lab.mdp.servo import ServoAction
 from assembly_lab.mdp.targets import TargetAction
@@ -48,9 +49,12 @@ class TorqueJointAction(JointAction, ImpedanceAction):
 
     def joint_lead(self, lead: torch.Tensor) -> torch.Tensor:
         """From equal torques. With inverse kinematics, the gear's weight alone would pull the hand off the axis."""
-        self._aim(self.hand() + lead)
+        hand = self.hand()
+        self._aim(hand + lead)
         still, weightless = torch.zeros_like(self._jacobian[:, :, 0]), torch.zeros_like(self._gravity)
-        return self._controller.compute(self._jacobian, self._tcp_pose(), still, gravity=weightless) / self._stiffness
+        torque = self._controller.compute(self._jacobian, self._tcp_pose(), still, gravity=weightless)
+        upright = panda.arm_joints(hand[:, :3], hand[:, 3]) - self.measured()
+        return upright + torque / self._stiffness
 
     def command(self) -> None:
         self._gravity = self._asset.data.gravity_compensation_forces.torch[:, self._joints]

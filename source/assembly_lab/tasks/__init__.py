@@ -5,20 +5,21 @@ import gymnasium as gym
 from assembly_lab.contract import OFFER_KEY
 
 
-def _register(task: str, package: str, name: str) -> None:
+def _register(task: str, package: str, env: str, agent: str, offer: str) -> None:
     module = f"{__name__}.{package}"
     gym.register(
         id=task,
         entry_point="assembly_lab.mdp.env:AssemblyEnv",
         disable_env_checker=True,
         kwargs={
-            "env_cfg_entry_point": f"{module}.env_cfg:{name}EnvCfg",
-            "rsl_rl_cfg_entry_point": f"{module}.agents:{name}PPOCfg",
+            "env_cfg_entry_point": f"{module}.{env}",
+            "rsl_rl_cfg_entry_point": f"{module}.agents:{agent}",
             "default_agent": "rsl_rl",
-            OFFER_KEY: f"{module}.offer:OFFER",
+            OFFER_KEY: f"{module}.offer:{offer}",
         },
     )
 
 
-_register("AssemblyLab-Seat-Gear-Franka", "gear", "Gear")
-_register("AssemblyLab-Place-Vial-SO101", "vial", "Vial")
+for _task, _name in (("AssemblyLab-Seat-Gear-Franka", "Gear"), ("AssemblyLab-Place-Vial-SO101", "Vial")):
+    _register(_task, _name.lower(), f"env_cfg:{_name}EnvCfg", f"{_name}PPOCfg", "OFFER")
+    _register(f"{_task}-Camera", _name.lower(), f"camera_env_cfg:{_name}CameraEnvCfg", f"{_name}StudentCfg", "CAMERA")

@@ -1,5 +1,6 @@
 """What the gear task offers to the evaluator and the audit."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from assembly_lab.assets.panda import ARM_JOINTS
@@ -22,3 +23,4 @@ OFFER = TaskOffer(
     cards=CARDS,
     action_names=("x", "y", "up", "turn"),
 )
+CAMERA = replace(OFFER, pretrained=None)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from isaaclab.utils import configclass
 
-from assembly_lab.mdp.agent_cfg import AssemblyPPOCfg, WarmStartPPOCfg
+from assembly_lab.mdp.agent_cfg import AssemblyPPOCfg, StudentCfg, WarmStartPPOCfg
 
 
 @configclass
@@ -23,3 +25,9 @@ class VialPPOCfg(AssemblyPPOCfg):
             desired_kl=0.008,
             num_learning_epochs=4,
         )
+
+
+@configclass
+class VialStudentCfg(StudentCfg):
+    experiment_name: str = "place_vial_camera"
+    teacher: Any = VialPPOCfg().actor

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,3 +38,4 @@ OFFER = TaskOffer(
     cards=CARDS,
     action_names=("left", "out", "up", "pitch", "roll", "open jaw"),
 )
+CAMERA = replace(OFFER, pretrained=Path(__file__).parents[2] / "pretrained" / "vial_camera")

@@ -1,0 +1,82 @@
+"""What a camera student observes, and the randomisation of how things look to it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import torch
+import warp as wp
+from isaaclab.managers import EventTermCfg, ManagerTermBase
+from isaaclab.utils.math import combine_frame_transforms, quat_from_euler_xyz
+
+from assembly_lab import compat
+from assembly_lab.errors import InputError
+from assembly_lab.mdp.starts import start_term
+
+if TYPE_CHECKING:
+    from isaaclab.envs import ManagerBasedRLEnv
+
+CAMERA = "wrist_camera"
+
+
+def wrist_image(env: ManagerBasedRLEnv) -> torch.Tensor:
+    """Red, green and blue from -0.5 to 0.5, shape (num_envs, 3, height, width)."""
+    return env.scene[CAMERA].data.output["rgb"].torch.permute(0, 3, 1, 2) / 255 - 0.5
+
+
+def joint_angles(env: ManagerBasedRLEnv) -> torch.Tensor:
+    """The encoders (rad; m for a finger)."""
+    return env.scene["robot"].data.joint_pos.torch
+
+
+def hand_pose(env: ManagerBasedRLEnv) -> torch.Tensor:
+    """The hand's task-space coordinates, which follow from the encoders."""
+    return env.action_manager.get_term("arm").hand()
+
+
+class Appearance(ManagerTermBase):
+    """Varies each thing's colour and the camera's mounting. Both follow from the episode's start, and move nothing.
+
+    Each of red, green and blue changes by up to ``colour``, and the mounting by up to ``shift_m`` along and
+    ``turn_rad`` about each axis.
+    """
+
+    def __init__(self, cfg: EventTermCfg, env: ManagerBasedRLEnv) -> None:
+        super().__init__(cfg, env)
+        self._camera = env.scene[CAMERA]
+        self._hand = env.scene["robot"].body_names.index(cfg.params["hand"])
+        offset = self._camera.cfg.offset
+        self._mount = torch.tensor([*offset.pos, *offset.rot], device=self.device)
+
+        model, things = compat.drawn_model(self._camera), cfg.params["things"]
+        owners = [next((i for i, t in enumerate(things) if f"/{t}/" in label), -1) for label in model.shape_label]
+        if missing := [thing for index, thing in enumerate(things) if index not in owners]:
+            raise InputError(f"env.events.appearance.params.things names {missing}, which the scene does not draw.")
+        owner = torch.tensor(owners, device=self.device)
+        self._colours = wp.to_torch(model.shape_color)
+        self._shapes = (owner >= 0).nonzero()[:, 0]
+        self._shape_env, self._shape_thing = wp.to_torch(model.shape_world)[self._shapes].long(), owner[self._shapes]
+        self._nominal = self._colours[self._shapes]
+        self._tints = torch.zeros(self.num_envs, len(things), 3, device=self.device)
+        self._all_envs = torch.arange(self.num_envs, device=self.device)
+
+    def __call__(
+        self,
+        env: ManagerBasedRLEnv,
+        env_ids: torch.Tensor | slice,
+        hand: str,
+        things: list[str],
+        colour: float,
+        shift_m: float,
+        turn_rad: float,
+    ) -> None:
+        ids, start = self._all_envs[env_ids], start_term(env)
+        self._tints[ids] = colour * start.follow("colours", ids, 3 * len(things)).view(len(ids), -1, 3)
+        self._colours[self._shapes] = (self._nominal + self._tints[self._shape_env, self._shape_thing]).clamp(0, 1)
+
+        shift, turn = start.follow("camera", ids, 6).split(3, dim=1)
+        link = env.scene["robot"].data.body_link_pose_w.torch[ids, self._hand]
+        mount = self._mount.expand(len(ids), 7)
+        pose = combine_frame_transforms(link[:, :3], link[:, 3:], mount[:, :3], mount[:, 3:])
+        pose = combine_frame_transforms(*pose, shift_m * shift, quat_from_euler_xyz(*(turn_rad * turn).T))
+        self._camera.set_world_poses(*pose, env_ids=ids, convention=self._camera.cfg.offset.convention)
