@@ -6,8 +6,8 @@ import torch
 from hydra import compose, initialize_config_dir
 from scipy import stats
 
-from assembly_lab.errors import InputError
 from assembly_lab import streams
+from assembly_lab.errors import InputError
 from assembly_lab.evaluation import Protocol
 from assembly_lab.evaluation.protocol import load_protocol, shipped_protocols
 from assembly_lab.evaluation.request import Request

@@ -1,11 +1,22 @@
 """What every registered task must do."""
 
+from importlib import metadata
+
 import gymnasium as gym
+import onnxruntime
 import pytest
 import torch
+from device_watch import DeviceWatch
+from isaaclab_rl.rsl_rl import RslRlVecEnvWrapper, handle_deprecated_rsl_rl_cfg
+from isaaclab_rl.rsl_rl.utils import create_rsl_rl_runner
+from isaaclab_tasks.utils import load_cfg_from_registry
+from tensordict import TensorDict
 
 import assembly_lab.tasks  # noqa: F401
 from assembly_lab.contract import task_offer
+from assembly_lab.mdp.starts import put
+from assembly_lab.runs import open_run
+from assembly_lab.runs.network import Checkpoint
 
 TASKS = [task for task in gym.registry if task.startswith("AssemblyLab-")]
 
@@ -15,6 +26,13 @@ def rig(request, open_rig):
     with open_rig(request.param, 8) as opened:
         opened.offer = task_offer(request.param)
         yield opened
+
+
+@pytest.fixture
+def state_rig(rig):
+    if rig.env.spec.id.endswith("-Camera"):
+        pytest.skip("A camera changes no physics, so the task without one stands for it.")
+    return rig
 
 
 def test_it_has_the_fixed_names(rig):
@@ -52,7 +70,8 @@ def test_standing_still_ends_only_at_the_time_limit(rig):
     assert rig.env.reset_time_outs.all()
 
 
-def test_wild_actions_keep_everything_finite_and_the_target_close(rig):
+def test_wild_actions_keep_everything_finite_and_the_target_close(state_rig):
+    rig = state_rig
     rig.reset()
     for _ in range(20):
         hand = rig.arm.hand()
@@ -79,3 +98,88 @@ def test_a_nan_or_a_wild_speed_ends_one_episode_as_invalid_and_that_env_recovers
     rig.run(0.0, 3)
     assert not rig.ended()
     assert all(group.isfinite().all() for group in rig.observations.values())
+
+
+def test_no_tick_waits_for_the_device_and_every_tensor_names_its_device(rig):
+    rig.reset()
+    expert = rig.offer.expert(rig.env)
+    with DeviceWatch() as stepping:
+        rig.env.step(expert(rig.observations))
+    with DeviceWatch() as resetting:
+        rig.env.reset()
+    assert stepping.calls > 200
+    assert not stepping.waits
+    assert not stepping.assumed + resetting.assumed
+
+
+def test_the_exports_of_the_shipped_policy_act_as_its_checkpoint(rig, tmp_path):
+    if rig.offer.pretrained is None:
+        pytest.skip("The task ships no policy.")
+    run, env = open_run(rig.offer.pretrained), rig.env
+    agent = load_cfg_from_registry(env.spec.id, "rsl_rl_cfg_entry_point")
+    agent.device = env.device
+    agent = handle_deprecated_rsl_rl_cfg(agent, metadata.version("rsl-rl-lib"))
+    runner = create_rsl_rl_runner(RslRlVecEnvWrapper(env), agent)
+    runner.load(str(run.checkpoint), map_location=env.device)
+    runner.export_policy_to_jit(str(tmp_path), "policy.pt")  # as `isaaclab play` does
+    runner.export_policy_to_onnx(str(tmp_path), "policy.onnx")
+    script, session = torch.jit.load(tmp_path / "policy.pt"), onnxruntime.InferenceSession(tmp_path / "policy.onnx")
+
+    rig.reset()
+    checkpoint = Checkpoint(run, run.agent)
+    actor = checkpoint.actor(TensorDict(rig.observations), rig.arm.action_dim, env.device)
+    for _ in range(15):
+        actions = actor(rig.observations)
+        state, *images = (rig.observations[group].cpu() for group in run.agent["obs_groups"][checkpoint.role])
+        assert torch.allclose(script(state, images) if images else script(state), actions.cpu(), atol=1e-3)
+        feed = {put.name: value[:1].numpy() for put, value in zip(session.get_inputs(), [state, *images], strict=True)}
+        assert session.run(None, feed)[0] == pytest.approx(actions[:1].cpu().numpy(), abs=1e-3)
+        rig.step(actions)
+
+
+@pytest.fixture
+def camera_rig(rig):
+    if not rig.env.spec.id.endswith("-Camera"):
+        pytest.skip("The task has no camera.")
+    rig.student_groups = load_cfg_from_registry(rig.env.spec.id, "rsl_rl_cfg_entry_point").obs_groups["student"]
+    return rig
+
+
+def test_objects_reach_the_student_only_through_the_image(camera_rig):
+    rig, env = camera_rig, camera_rig.env
+    rig.reset()
+    before = {name: group.clone() for name, group in rig.observations.items()}
+    for name, asset in (env.scene.rigid_objects | env.scene.articulations).items():
+        if name not in ("robot", "table"):
+            pose = asset.data.root_link_pose_w.torch.clone()
+            pose[:, :3] += 0.01 + 0.02 * torch.rand_like(pose[:, :3]) - env.scene.env_origins
+            put(env, name, rig.ids, pose)
+    env.placed(rig.ids)
+    env.scene["wrist_camera"].reset()
+    after = env.observation_manager.compute()
+    changed = {name for name in after if not torch.equal(before[name], after[name])}
+    assert changed == {"policy", "image"}
+    assert changed.intersection(rig.student_groups) == {"image"}
+    terms = env.observation_manager.active_terms
+    assert {term for group in rig.student_groups for term in terms[group]} == {
+        "joints",
+        "hand_pose",
+        "target_lead",
+        "rgb",
+    }
+
+
+def test_the_picture_follows_from_the_start_alone_and_its_colours_and_viewpoint_vary(camera_rig):
+    rig = camera_rig
+    rig.reset()
+    first = rig.observations["image"].clone()
+    rig.run(0.5, 4)
+    assert (rig.observations["image"] - first).abs().mean() > 0.01
+    rig.reset()
+    assert (rig.observations["image"] - first).abs().mean() < 0.001
+
+    camera, robot = rig.env.scene["wrist_camera"], rig.env.scene["robot"]
+    hand = robot.body_names.index(rig.env.cfg.events.appearance.params["hand"])
+    reach = (camera.data.pos_w.torch - robot.data.body_link_pose_w.torch[:, hand, :3]).norm(dim=1)
+    assert 0.0005 < (reach - torch.tensor(camera.cfg.offset.pos).norm()).abs().max() < 0.0035
+    assert first.mean(dim=(2, 3)).std(dim=0).min() > 0.02

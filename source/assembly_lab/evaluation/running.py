@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from assembly_lab.evaluation import manifest as manifests
 from assembly_lab.evaluation.appearance import visible_shapes
@@ -18,6 +18,9 @@ from assembly_lab.evaluation.tracing import Tracer
 from assembly_lab.results.folder import Row
 from assembly_lab.results.journal import Journal
 from assembly_lab.results.scene import SCENE, write_scene
+
+if TYPE_CHECKING:
+    from isaaclab.envs import ManagerBasedRLEnv
 
 
 class Observer:
@@ -46,27 +49,42 @@ def run_episodes(
     """Launch one scene, run episodes in it, and return what the manifest learns from the env. ``log`` is open."""
     setup.env_cfg.scene.num_envs = min(setup.env_cfg.scene.num_envs, max(len(episodes), 1))
     with launch(setup, share=rank) as env:
-        rollout = Rollout(env, setup, episodes)
-        scorer = Scorer(setup, rollout)
-        tracer = Tracer(setup, rollout, journal.partial) if traced else None
-        if traced and rank == 0:
-            write_scene(journal.partial / SCENE, visible_shapes(env))
-        with log.python_output_shown():
-            policy = build_policy(setup, rollout)
+        return record_episodes(env, setup, episodes, journal, log, rank=rank, observers=observers, traced=traced)
+
+
+def record_episodes(
+    env: ManagerBasedRLEnv,
+    setup: Setup,
+    episodes: Sequence[int],
+    journal: Journal,
+    log: SimulatorLog,
+    *,
+    rank: int = 0,
+    observers: Sequence[Observer] = (),
+    traced: bool = True,
+) -> dict[str, Any]:
+    """:func:`run_episodes` in a scene that is already launched."""
+    rollout = Rollout(env, setup, episodes)
+    scorer = Scorer(setup, rollout)
+    tracer = Tracer(setup, rollout, journal.partial) if traced else None
+    if traced and rank == 0:
+        write_scene(journal.partial / SCENE, visible_shapes(env))
+    with log.python_output_shown():
+        policy = build_policy(setup, rollout)
+        for observer in observers:
+            observer.started(rollout)
+        for step in rollout.run(policy):
+            try:
+                log.check()
+            except BufferOverflow as error:
+                journal.invalidate(str(error))
+                raise
+            rows = scorer.update(step)
+            # In this order, a kill at any moment leaves no row without the trace that it was due.
+            beaten = tracer.update(step, rows) if tracer else []
+            journal.append(rows)
+            for draft in beaten:
+                draft.unlink()
             for observer in observers:
-                observer.started(rollout)
-            for step in rollout.run(policy):
-                try:
-                    log.check()
-                except BufferOverflow as error:
-                    journal.invalidate(str(error))
-                    raise
-                rows = scorer.update(step)
-                # In this order, a kill at any moment leaves no row without the trace that it was due.
-                beaten = tracer.update(step, rows) if tracer else []
-                journal.append(rows)
-                for draft in beaten:
-                    draft.unlink()
-                for observer in observers:
-                    observer.stepped(step, rows)
-        return {"measures": scorer.measures, **manifests.describe_running(setup, env)}
+                observer.stepped(step, rows)
+    return {"measures": scorer.measures, **manifests.describe_running(setup, env)}

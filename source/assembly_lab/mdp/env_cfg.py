@@ -21,17 +21,33 @@ from assembly_lab.mdp.playback import pretrained_copy
 HAS_GPU = torch.cuda.device_count() > 0
 DEVICE = "cuda:0" if HAS_GPU else "cpu"
 
+PHYSX_BUFFERS_PER_ENV = {
+    "gpu_max_rigid_contact_count": 2048,
+    "gpu_max_rigid_patch_count": 256,
+    "gpu_found_lost_pairs_capacity": 2048,
+    "gpu_found_lost_aggregate_pairs_capacity": 2048,
+    "gpu_total_aggregate_pairs_capacity": 2048,
+    "gpu_collision_stack_size": 65_536,
+}
+"""The pair buffers hold every pair of colliders that could meet in an env. MuJoCo's buffers are per env already."""
+
 
 @configclass
 class PhysicsCfg(PresetCfg):
     """The backends that ``physics=`` chooses between."""
 
-    ovphysx = OvPhysxCfg(gpu_max_rigid_patch_count=2**20, gpu_collision_stack_size=2**28)
-    isaacsim_physx = PhysxCfg(gpu_max_rigid_patch_count=2**20, gpu_collision_stack_size=2**28)
+    ovphysx = OvPhysxCfg()
+    isaacsim_physx = PhysxCfg()
     newton_mjwarp = NewtonCfg(
         # With one contact point for each pair of solids, a gripped part would swing between the fingers.
         solver_cfg=MJWarpSolverCfg(
-            integrator="implicitfast", cone="elliptic", impratio=10.0, enable_multiccd=True, njmax=600, nconmax=200
+            class_type="assembly_lab.mdp.newton_manager:NewtonTickForceManager",
+            integrator="implicitfast",
+            cone="elliptic",
+            impratio=30.0,
+            enable_multiccd=True,
+            njmax=384,
+            nconmax=128,
         ),
         num_substeps=4,
         # The stiffest critically damped contact that MuJoCo allows: a time constant of two substeps.
@@ -67,6 +83,10 @@ class AssemblyEnvCfg(ManagerBasedRLEnvCfg):
     def validate_config(self) -> None:
         """Derive the fields that depend on others. The env calls this, so it sees every override."""
         self.sim.render_interval = self.decimation
+        for name, per_env in PHYSX_BUFFERS_PER_ENV.items():
+            if hasattr(self.sim.physics, name):
+                wanted = min(per_env * self.scene.num_envs, 2**31)
+                setattr(self.sim.physics, name, max(getattr(self.sim.physics, name), wanted))
         for entity in vars(self.scene).values():
             if isinstance(entity, ContactSensorCfg):
                 entity.history_length = self.decimation

@@ -1,0 +1,33 @@
+"""What the evaluator would cost a GPU, as far as a CPU can tell."""
+
+import torch
+from device_watch import DeviceWatch
+
+from assembly_lab.evaluation.running import Observer
+
+
+def test_the_watch_sees_waits_and_assumed_devices():
+    with DeviceWatch(package=__name__) as watch:
+        values = torch.zeros(3)
+        torch.ones(3, device="cpu")[values == 0].sum().item()
+    assert (len(watch.waits), len(watch.assumed)) == (2, 1)
+
+
+def test_recording_waits_no_more_often_when_a_step_has_more_ticks(evaluate_puck):
+    class FirstSteps(Observer):
+        watch, steps = None, 0
+
+        def stepped(self, step, rows):
+            self.steps += 1
+            if self.steps == 1:
+                self.watch = DeviceWatch().__enter__()
+            elif self.steps == 2:
+                self.watch.__exit__(None, None, None)
+
+    few, many = FirstSteps(), FirstSteps()
+    for observer, ticks in ((few, 2), (many, 8)):
+        evaluate_puck(episodes=2, observers=[observer], overrides=[f"env.decimation={ticks}"])
+    assert few.watch.calls > 50
+    assert few.watch.waits == many.watch.waits
+    assert len(few.watch.waits) <= 3
+    assert not few.watch.assumed
