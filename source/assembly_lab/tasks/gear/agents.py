@@ -18,4 +18,5 @@ class GearPPOCfg(AssemblyPPOCfg):
 @configclass
 class GearStudentCfg(StudentCfg):
     experiment_name: str = "seat_gear_camera"
+    max_iterations: int = 150
     teacher: Any = GearPPOCfg().actor
