@@ -50,7 +50,7 @@ def test_newton_on_the_cpu(tmp_path, name, task):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_a_multi_gpu_launch_can_be_planned(tmp_path, task):
-    command = run(tmp_path, "isaaclab", "train_multigpu", "--task", task, "--num_gpus", 2, "--dry_run")
+    command = run(tmp_path, "isaaclab", "train_multigpu", "--task", task, "--dry_run")
     assert f"--task {task} " in command
     assert "--distributed" in command
 

@@ -14,8 +14,8 @@ def test_the_watch_sees_waits_and_assumed_devices():
 
 
 def test_recording_waits_no_more_often_when_a_step_has_more_ticks(evaluate_puck):
-    class FirstSteps(Observer):
-        watch, steps = None, 0
+    class SecondStep(Observer):
+        steps = 0
 
         def stepped(self, step, rows):
             self.steps += 1
@@ -23,10 +23,12 @@ def test_recording_waits_no_more_often_when_a_step_has_more_ticks(evaluate_puck)
                 self.watch = DeviceWatch().__enter__()
             elif self.steps == 2:
                 self.watch.__exit__(None, None, None)
+                assert not rows
 
-    few, many = FirstSteps(), FirstSteps()
-    for observer, ticks in ((few, 2), (many, 8)):
-        evaluate_puck(episodes=2, observers=[observer], overrides=[f"env.decimation={ticks}"])
+    few, many = SecondStep(), SecondStep()
+    for observer, ticks in ((few, 4), (many, 8)):
+        overrides = [f"env.decimation={ticks}", f"env.sim.dt={0.04 / ticks}"]
+        evaluate_puck("zero", episodes=1, observers=[observer], overrides=overrides)
     assert few.watch.calls > 50
     assert few.watch.waits == many.watch.waits
     assert len(few.watch.waits) <= 3

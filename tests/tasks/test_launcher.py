@@ -17,6 +17,9 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 from task_rig import GEAR, VIAL
 
+from assembly_lab.runs import open_run
+from assembly_lab.tasks.vial.offer import OFFER
+
 BIN = Path(sys.executable).parent
 SMALL = ["--device", "cpu", "--num_envs", "4"]
 
@@ -70,6 +73,16 @@ def test_a_vial_run_imitates_the_expert_and_then_goes_on_with_ppo(tmp_path):
     assert re.findall(r"Mean (behaviour|surrogate) loss", printed) == ["behaviour", "behaviour", "surrogate"]
     (checkpoint,) = tmp_path.glob("logs/rsl_rl/place_vial/*/model_2.pt")
     assert torch.load(checkpoint, weights_only=True)["imitation_iterations"] == 2
+
+
+def test_a_student_is_distilled_from_the_shipped_teacher(tmp_path):
+    arguments = ["--task", f"{VIAL}-Camera", *SMALL, "--max_iterations", "3", "agent.algorithm.num_learning_epochs=1"]
+    first, _, last = re.findall(r"Mean behavior loss: ([\d.]+)", run(tmp_path, "isaaclab", "train", *arguments))
+    assert float(last) < float(first)
+    (checkpoint,) = tmp_path.glob("logs/rsl_rl/place_vial_camera/*/model_2.pt")
+    teacher = torch.load(checkpoint, weights_only=True)["teacher_state_dict"]
+    shipped = torch.load(open_run(OFFER.pretrained).checkpoint, weights_only=True)["actor_state_dict"]
+    assert all(torch.equal(teacher[name], weights) for name, weights in shipped.items())
 
 
 @pytest.mark.parametrize("task", [GEAR, pytest.param(VIAL, marks=pytest.mark.slow)])

@@ -183,3 +183,16 @@ def test_the_picture_follows_from_the_start_alone_and_its_colours_and_viewpoint_
     reach = (camera.data.pos_w.torch - robot.data.body_link_pose_w.torch[:, hand, :3]).norm(dim=1)
     assert 0.0005 < (reach - torch.tensor(camera.cfg.offset.pos).norm()).abs().max() < 0.0035
     assert first.mean(dim=(2, 3)).std(dim=0).min() > 0.02
+
+
+def test_the_shipped_student_does_the_job_only_while_it_sees(camera_rig):
+    rig = camera_rig
+    if rig.offer.pretrained is None:
+        pytest.skip("The task ships no student.")
+    rig.reset()
+    run = open_run(rig.offer.pretrained)
+    student = Checkpoint(run, run.agent).actor(TensorDict(rig.observations), rig.arm.action_dim, rig.env.device)
+    sighted = (rig.ids < 5)[:, None, None, None]
+    rig.run(lambda seen: student({"proprioception": seen["proprioception"], "image": seen["image"] * sighted}), 65)
+    assert rig.outcomes[:5].count("success") >= 4
+    assert "success" not in rig.outcomes[5:]

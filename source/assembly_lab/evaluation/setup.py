@@ -190,7 +190,8 @@ def _notes_on_starts(env_cfg: Any, protocol: Protocol) -> list[str]:
     if conditions.start_ranges(env_cfg) is None:
         return ["The task draws its own starts, so they vary with the policy and num_envs; comparisons are unpaired."]
     notes = []
-    if others := [name for name in active(env_cfg.events) if name != conditions.START_EVENT]:
+    free = [name for name, event in active(env_cfg.events).items() if not getattr(event.func, "follows_start", False)]
+    if others := [name for name in free if name != conditions.START_EVENT]:
         notes.append(f"What these events draw is not tied to the episode's number: {', '.join(others)}.")
     if all(low == high for low, high in (protocol.starts | protocol.randomisation).values()):
         notes.append("Every range is a single value, so all episodes share one start.")

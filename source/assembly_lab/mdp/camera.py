@@ -41,6 +41,8 @@ class Appearance(ManagerTermBase):
     ``turn_rad`` about each axis.
     """
 
+    follows_start = True
+
     def __init__(self, cfg: EventTermCfg, env: ManagerBasedRLEnv) -> None:
         super().__init__(cfg, env)
         self._camera = env.scene[CAMERA]

@@ -23,6 +23,7 @@ HANDOVER_SHARE = 0.15
 class ReplayDistillation(Distillation):
     """DAgger. The loss and the optimiser's loop are rsl_rl's; its batches are drawn from a ring of past steps."""
 
+    learning_rate: float
     iterations: int
     """The length of the run, over which the learning rate falls."""
 
