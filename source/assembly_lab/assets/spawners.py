@@ -13,7 +13,7 @@ from assembly_lab.assets import gears, panda, so101, vials
 from assembly_lab.assets.solids import Solid, box
 from assembly_lab.assets.spawn_cfg import GeneratedCfg, RobotSpawnCfg
 from assembly_lab.assets.urdf import converted
-from assembly_lab.assets.usd import Colour, add_body, add_colliders, add_drive, set_physx
+from assembly_lab.assets.usd import Colour, add_body, add_colliders, add_drive, add_twist_friction, set_physx
 
 FIXTURE_FRICTION = 0.1
 """Below any part's, so that the part's own randomised friction governs its contacts with the fixture."""
@@ -124,6 +124,8 @@ def installed_gear(root: Usd.Prim, cfg: GeneratedCfg) -> None:
 @_spawner
 def so101_arm(root: Usd.Prim, cfg: RobotSpawnCfg) -> None:
     _add_robot(root, cfg, so101.URDF, so101.COLLIDERS, FIXTURE_FRICTION)
+    for jaw in (so101.HAND_PATH, f"{so101.HAND_PATH}/{so101.MOVING_JAW}"):
+        add_twist_friction(root.GetPrimAtPath(jaw))
 
 
 @_spawner

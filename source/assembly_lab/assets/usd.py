@@ -15,6 +15,8 @@ type Colour = tuple[float, float, float]
 
 CONTACT_OFFSET_M = 0.0003
 """Two shapes make contacts within the sum of their offsets, which should exceed their travel in a physics tick."""
+TWIST_RADIUS_M = 0.003
+"""Torque over normal force where :func:`add_twist_friction` applies: a third of the width of an SO-101 finger."""
 
 
 def set_physx(prim: Usd.Prim, schema: str, **values: float | int | bool | str) -> None:
@@ -34,6 +36,7 @@ def add_material(parent: Usd.Prim, friction: float) -> UsdShade.Material:
     physics.CreateDynamicFrictionAttr(friction)
     physics.CreateRestitutionAttr(0.0)
     set_physx(material.GetPrim(), "Material", frictionCombineMode="max")
+    material.GetPrim().CreateAttribute("newton:torsionalFriction", Sdf.ValueTypeNames.Float).Set(TWIST_RADIUS_M)
     return material
 
 
@@ -60,6 +63,16 @@ def add_colliders(
         UsdPhysics.MeshCollisionAPI.Apply(prim).CreateApproximationAttr(UsdPhysics.Tokens.convexHull)
         set_physx(prim, "Collision", contactOffset=contact_offset_m, restOffset=0.0)
         UsdShade.MaterialBindingAPI.Apply(prim).Bind(material, materialPurpose="physics")
+
+
+def add_twist_friction(body: Usd.Prim) -> None:
+    """MuJoCo makes one contact point of a finger's edge on a flat, about which a pinched part would swing freely.
+
+    PhysX makes two, and ignores this.
+    """
+    for collider in body.GetChildren():
+        if collider.HasAPI(UsdPhysics.CollisionAPI):
+            collider.CreateAttribute("mjc:condim", Sdf.ValueTypeNames.Int).Set(4)
 
 
 def add_visual(body: Usd.Prim, solids: Sequence[Solid], colour: Colour, name: str = "visual") -> None:
