@@ -34,19 +34,18 @@ def test_a_joint_action_moves_its_own_joint_and_the_job_can_be_done(open_rig, ta
 
 @pytest.mark.parametrize("task", BOTH)
 def test_the_hybrids_controller_fails_from_its_wrong_estimate_until_it_is_corrected(open_rig, task):
-    with open_rig(task, 16, "presets=hybrid") as rig:
+    with open_rig(task, 16 if task == GEAR else 48, "presets=hybrid") as rig:
         rig.reset()
         with DeviceWatch() as watch:
             rig.env.step(torch.zeros_like(rig.env.action_manager.action))
         assert not watch.waits + watch.assumed
         rig.run(0.0, 70)
-        assert 0 < rig.outcomes.count("success") < 16
+        assert 0 < rig.outcomes.count("success") < rig.env.num_envs
         rig.reset()
         rig.run(task_offer(task).expert(rig.env), 70)
         assert set(rig.outcomes) == {"success"}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("task", [GEAR, VIAL])
 def test_sparing_ticks_changes_no_state_or_reward(open_rig, monkeypatch, task):
     def rollout():

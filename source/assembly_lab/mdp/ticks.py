@@ -22,7 +22,10 @@ def spare_idle_assets(env: ManagerBasedRLEnv) -> None:
 
 
 def _spare(env: ManagerBasedRLEnv, asset: Any) -> None:
-    """Write on the first tick for the new targets, and on the last, from a fresh state, for the reported efforts."""
+    """Write on the first tick for the new targets, and on the last two for the efforts that the actuators report.
+
+    Those come from the velocities of the last update, and from the positions that the write before it read.
+    """
     write, update, unread_s = asset.write_data_to_sim, asset.update, 0.0
 
     def needed(*ticks: int) -> bool:
@@ -30,13 +33,13 @@ def _spare(env: ManagerBasedRLEnv, asset: Any) -> None:
         return any(ends) or asset.permanent_wrench_composer.active or asset.instantaneous_wrench_composer.active
 
     def spared_write() -> None:
-        if needed(1, 0):
+        if needed(1, -1, 0):
             write()
 
     def spared_update(dt: float) -> None:
         nonlocal unread_s
         unread_s += dt
-        if needed(-1, 0):
+        if needed(-2, -1, 0):
             update(unread_s)
             unread_s = 0.0
 
