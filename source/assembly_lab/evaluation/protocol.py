@@ -150,15 +150,19 @@ def load_protocol(source: str | Path) -> ProtocolFile:
         raise InputError(
             f"There is no protocol or file {str(source)!r}. {suggestion(str(source), shipped_protocols())}"
         )
+    return _parse(path.name, read_yaml(path, "protocol"))
+
+
+def read_yaml(path: Path, kind: str) -> Any:
+    """A user's file as data. ``kind`` is what errors call it."""
     if path.stat().st_size > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for a protocol.")
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES:,} bytes, the limit for a {kind}.")
     try:
         with path.open("rb") as file:
             # Hydra would import the packages that a file names, and interpolations call functions: use neither.
-            data = OmegaConf.to_container(OmegaConf.load(file), resolve=False)
+            return OmegaConf.to_container(OmegaConf.load(file), resolve=False)
     except (OSError, yaml.YAMLError, OmegaConfBaseException, RecursionError) as error:
-        raise InputError(f"Cannot read the protocol {path} as YAML: {error}") from error
-    return _parse(path.name, data)
+        raise InputError(f"Cannot read the {kind} {path} as YAML: {error}") from error
 
 
 def _compose(name: str) -> Any:

@@ -7,9 +7,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import pydantic
-import yaml
-from omegaconf import OmegaConf
-from omegaconf.errors import OmegaConfBaseException
 from pydantic import AfterValidator, BeforeValidator, Field, StrictInt
 
 from assembly_lab.errors import InputError
@@ -174,13 +171,7 @@ def find_study(source: str) -> Path:
 
 def load_study(path: Path) -> Study:
     """Read a study file as data: no interpolation is expanded."""
-    if path.stat().st_size > protocols.MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than {protocols.MAX_FILE_BYTES:,} bytes, the limit for a study.")
-    try:
-        with path.open("rb") as file:
-            data = OmegaConf.to_container(OmegaConf.load(file), resolve=False)
-    except (OSError, yaml.YAMLError, OmegaConfBaseException, RecursionError) as error:
-        raise InputError(f"Cannot read the study {path} as YAML: {error}") from error
+    data = protocols.read_yaml(path, "study")
     if not isinstance(data, dict):
         raise InputError(f"The study {path} holds no `key: value` lines, such as `seeds: [1, 2, 3]`.")
     try:
