@@ -48,7 +48,7 @@ class TorqueJointAction(JointAction, ImpedanceAction):
         self._stiffness, self._damping = torch.tensor([cfg.joint_stiffness, cfg.joint_damping], device=self.device)
 
     def joint_lead(self, lead: torch.Tensor) -> torch.Tensor:
-        """From equal torques. With inverse kinematics, the gear's weight alone would pull the hand off the axis."""
+        """The task-space controller's torque, plus the move that sets the hand upright where it is."""
         hand = self.hand()
         self._aim(hand + lead)
         still, weightless = torch.zeros_like(self._jacobian[:, :, 0]), torch.zeros_like(self._gravity)
