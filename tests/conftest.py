@@ -4,7 +4,6 @@ import os
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 # The processes have a core each, so more threads would only spin against each other.
 os.environ.setdefault("ASSEMBLY_LAB_PHYSX_THREADS", "0")
@@ -23,6 +22,8 @@ def browser(request):
     if not (program := shutil.which("chromium")):
         stop = pytest.fail if request.config.getoption("--require_chromium") else pytest.skip
         stop("The page tests need `chromium` on the PATH, as from `apt-get install chromium`.")
+    from playwright.sync_api import sync_playwright  # A machine that only checks its GPU does not need it.
+
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, chromium_sandbox=os.geteuid() != 0)
 
