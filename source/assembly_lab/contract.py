@@ -158,6 +158,12 @@ class TaskOffer:
     success_signal: Callable[[ManagerBasedRLEnv], tuple[torch.Tensor, torch.Tensor]] | None = None
     """Where the policy now says that the job is done, and where that is so; two (num_envs,) masks."""
 
+    criterion_meanings: Mapping[str, str] = field(default_factory=dict)
+    """Each part of :attr:`criterion` in words. ``$name`` stands for that parameter of the success term."""
+
+    carrying_stages: tuple[str, ...] = ()
+    """The stages in which the hand holds a part. To fall back from one, to a stage that is not one, is to lose it."""
+
 
 def reset_policies(policies: Iterable[Policy], dones: torch.Tensor) -> None:
     """Tell those of the policies that have a memory which episodes ended."""

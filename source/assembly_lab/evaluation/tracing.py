@@ -71,6 +71,8 @@ class Tracer:
             "steps_per_frame": self._stride,
             "critic": self._critic is not None,
             "criterion": self._parts,
+            "criterion_meanings": dict(self._setup.offer.criterion_meanings),
+            "carrying_stages": list(self._setup.offer.carrying_stages),
             "bodies": self._bodies,
             "sensed_bodies": appearance.sensed_bodies(self._env, sensor) if sensor else [],
             "view_direction": [eye - at for eye, at in zip(view.eye, view.lookat, strict=True)],

@@ -39,6 +39,8 @@ class TraceLayout(TypedDict):
     steps_per_frame: int
     critic: bool
     criterion: list[str]
+    criterion_meanings: NotRequired[dict[str, str]]
+    carrying_stages: NotRequired[list[str]]
     bodies: list[str]
     sensed_bodies: list[str]
     view_direction: list[float]

@@ -16,6 +16,13 @@ def gear_offer(arm: CartesianArm) -> TaskOffer:
         stages=stages.STAGES,
         stage=stages.stage,
         criterion=success_parts,
+        criterion_meanings={
+            "on_shaft": "The shaft is inside the gear's bore, and centred to within the clearance.",
+            "seated": "The gear is within $height_m m of the height of its seat.",
+            "upright": "The gear is tilted from the shaft by under $tilt_rad rad.",
+            "meshed": "The gear's teeth are in the gaps of the installed gear.",
+            "still": "The gear moves at under $speed_m_s m/s and $spin_rad_s rad/s.",
+        },
         safe_force_n=20.0,
         limit_joints={"robot": arm.joint_pattern},
         behaviours=BEHAVIOURS,
