@@ -21,8 +21,9 @@ def require_sizes(parts: object) -> None:
     """Every length must be a real one before anything is computed from it."""
     require(
         {
-            f"{name} must be a positive, finite length in metres, not {value!r}": (
-                isinstance(value, int | float) and 0 < value < math.inf
+            f"{name} must be a positive, finite length in metres, not {value!r}": all(
+                isinstance(length, int | float) and 0 < length < math.inf
+                for length in (value if name.endswith("diameters_m") and isinstance(value, tuple | list) else [value])
             )
             for name, value in vars(parts).items()
             if name.endswith("_m")

@@ -11,16 +11,13 @@ import math
 import numpy as np
 from isaaclab.utils import configclass
 
-from assembly_lab.parts.checks import LEAST_PLAY, require, require_sizes
-from assembly_lab.parts.solids import WEDGE_SIDES, Solid, box, disc_area, polar, rotated, turned, wedges
+from assembly_lab.parts import shafts
+from assembly_lab.parts.checks import require, require_sizes
+from assembly_lab.parts.solids import Solid, box, disc_area, polar, rotated, turned
 
 PRESSURE_ANGLE = math.radians(20.0)
 ADDENDUM, DEDENDUM = 1.0, 1.25  # in modules: the standard full-depth tooth
-HUB_SIDES = 8
-SHAFT_SIDES = range(2 * WEDGE_SIDES, 97, WEDGE_SIDES)
-"""A shaft has the fewest of these that its clearance allows. PhysX would merge facets under 3 degrees apart."""
-MIN_CLEARANCE_M = 0.0001
-"""Contacts give by hundredths of a millimetre, which would be much of a smaller clearance."""
+HUB_SIDES = shafts.BORE_SIDES
 MIN_MASS_KG = 0.01
 """A contact gives more the lighter the body, and the fingers would sink too far into a lighter gear to turn it."""
 CHAMFER_SLOPE = 2.0  # length over width; at 45 degrees friction locks the gear on the chamfer
@@ -142,28 +139,16 @@ class GearSetCfg:
     @property
     def least_clearance_m(self) -> float:
         """The smallest clearance that can be modelled with this bore, rounded up to a micrometre."""
-        return max(MIN_CLEARANCE_M, float(np.ceil(1e6 * _least_clearance(self.bore_m, SHAFT_SIDES[-1]))) / 1e6)
+        return shafts.least_clearance(self.bore_m)
 
     @property
     def shaft_sides(self) -> int:
-        """No more than the clearance needs, as the time of a step goes on touching solids."""
-        enough = (sides for sides in SHAFT_SIDES if self.clearance_m >= _least_clearance(self.bore_m, sides))
-        return next(enough, SHAFT_SIDES[-1])
+        return shafts.shaft_sides(self.bore_m, self.clearance_m)
 
     @property
     def shaft_radius_m(self) -> float:
-        """To the shaft's corners. The play is greatest, and is the clearance, with its flats facing the bore's."""
-        gap = self.clearance_m / 2 * math.cos(math.pi / HUB_SIDES)
-        return (self.bore_m / 2 - gap) / math.cos(math.pi / self.shaft_sides)
-
-
-def _least_clearance(bore_m: float, shaft_sides: int) -> float:
-    """The clearance at which the shaft's corners, facing the bore's flats, leave just the least play allowed.
-
-    That play is ``bore_m - 2 * shaft_radius_m``.
-    """
-    flat = math.cos(math.pi / shaft_sides)
-    return bore_m * (1 - flat) / (math.cos(math.pi / HUB_SIDES) - LEAST_PLAY * flat)
+        """To the shaft's corners."""
+        return shafts.shaft_radius(self.bore_m, self.clearance_m)
 
 
 def _involute(angle: float) -> float:
@@ -222,14 +207,9 @@ def installed_gear(parts: GearSetCfg) -> list[Solid]:
 
 def base(parts: GearSetCfg) -> list[Solid]:
     """The plate, and the free shaft on its shoulder. The shoulder is the seat; the teeth clear the plate."""
-    radius, top, chamfer = parts.shaft_radius_m, parts.shaft_height_m, parts.chamfer_m
-    # PhysX keeps a contact's plane until the pair has moved by a share of the thinner solid's thickness. A stale
-    # plane from the chamfer would jam the bore, so the tip is a thin solid, and the shaft tapers away inside it.
-    edge = top - CHAMFER_SLOPE * chamfer
-    neck = edge - 2 * chamfer
-    tip = wedges([(radius, neck), (radius, edge), (radius - chamfer, top)], parts.shaft_sides)
-    shaft = wedges([(radius, 0), (radius, neck), (radius - chamfer / 2, edge)], parts.shaft_sides)
+    chamfer = (parts.chamfer_m, CHAMFER_SLOPE * parts.chamfer_m)
+    shaft = shafts.shaft_solids(parts.bore_m, parts.clearance_m, parts.shaft_height_m, *chamfer)
     shoulder = turned([(parts.shoulder_radius_m, z) for z in (-SHOULDER_HEIGHT_M, 0)], SHOULDER_SIDES)
     reach = parts.radius(max(parts.teeth, parts.installed_teeth), ADDENDUM) + 0.02
     plate = box((-reach, -reach, -SEAT_HEIGHT_M), (parts.centre_distance_m + reach, reach, -SHOULDER_HEIGHT_M))
-    return [plate, shoulder, *shaft, *tip]
+    return [plate, shoulder, *shaft]
