@@ -10,11 +10,13 @@ from assembly_lab.config.runs import open_run
 from assembly_lab.contract import DELAY, task_offer
 from assembly_lab.errors import InputError
 from assembly_lab.mdp.conditions import widen_ranges
+from assembly_lab.mdp.senses import hand_velocity
 from assembly_lab.mdp.starts import put
+from assembly_lab.mdp.uncertainty import SENSOR_ERRORS
 from assembly_lab.rl.checkpoint import Checkpoint
 from assembly_lab.runtime.protocol import load_protocol
 from assembly_lab.tasks.gear.force import senses
-from assembly_lab.tasks.gear.force.starts import SENSOR_ERRORS, WIDER
+from assembly_lab.tasks.gear.force.starts import WIDER
 
 FORCE, GEAR = "AssemblyLab-Seat-Gear-Franka-Force", "AssemblyLab-Seat-Gear-Franka"
 PERFECT_SENSORS = dict.fromkeys(SENSOR_ERRORS, 0.0)
@@ -100,7 +102,7 @@ def test_the_sensors_errors_have_their_sizes_and_follow_from_the_episode(rig):
             found.append(torch.cat([read(rig.env) for read in sensors], dim=1))
         return torch.stack(found).cpu()
 
-    sensors = (senses.wrist_wrench, senses.hand_offset, senses.hand_velocity)
+    sensors = (senses.wrist_wrench, senses.hand_offset, hand_velocity)
     rig.reset()
     rig.run(-1.0, 2)
     exact = readings()

@@ -17,6 +17,8 @@ from assembly_lab.contract import RewardCard
 if TYPE_CHECKING:
     from assembly_lab.envs.env import AssemblyEnv
 
+MAX_EXCESS_N = 70.0
+
 
 def shaping_reward(before: torch.Tensor, after: torch.Tensor, terminated: torch.Tensor, gamma: float) -> torch.Tensor:
     """``gamma * phi(s') - phi(s)``. A terminal state has no potential; a truncated one keeps it, as PPO bootstraps."""
@@ -83,6 +85,12 @@ def effort(env: AssemblyEnv, force_n: float, torque_nm: float, asset_cfg: SceneE
     torque = robot.actuators.applied_effort.torch - robot.data.gravity_compensation_forces.torch
     cost = (env.state.peak_force / force_n) ** 2 + (torque[:, asset_cfg.joint_ids] / torque_nm).square().sum(dim=1)
     return cost.nan_to_num(0.0).clamp(max=25.0)
+
+
+@RewardCard("The step's peak contact force beyond free_n, in newtons.", low=0.0, high=MAX_EXCESS_N, per="step")
+def excess_force(env: AssemblyEnv, free_n: float) -> torch.Tensor:
+    """A knock lasts one tick, so a cost per second hardly notices it. This one is paid in full for each step."""
+    return (env.state.peak_force - free_n).nan_to_num(0.0).clamp(0.0, MAX_EXCESS_N) / env.step_dt
 
 
 @RewardCard("The sum over the joints of how far each is inside margin_rad of a limit.", low=0.0, high=7.0)

@@ -671,7 +671,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     hand_yaw:
-      func: assembly_lab.tasks.gear.force.senses:hand_yaw
+      func: assembly_lab.mdp.senses:hand_yaw
       params: {}
       modifiers: null
       noise: null
@@ -683,7 +683,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     hand_velocity:
-      func: assembly_lab.tasks.gear.force.senses:hand_velocity
+      func: assembly_lab.mdp.senses:hand_velocity
       params: {}
       modifiers: null
       noise: null
@@ -731,7 +731,7 @@ observations:
       history_length: 8
       flatten_history_dim: true
     last_motion:
-      func: assembly_lab.tasks.gear.force.senses:last_motion
+      func: assembly_lab.mdp.senses:last_motion
       params: {}
       modifiers: null
       noise: null
@@ -801,7 +801,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     position_errors:
-      func: assembly_lab.tasks.gear.force.observations:start_variables
+      func: assembly_lab.mdp.senses:start_variables
       params:
         names:
         - pose_error_x_m
@@ -819,7 +819,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     dynamics:
-      func: assembly_lab.tasks.gear.force.observations:start_variables
+      func: assembly_lab.mdp.senses:start_variables
       params:
         names:
         - friction
@@ -837,7 +837,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     hand_yaw:
-      func: assembly_lab.tasks.gear.force.senses:hand_yaw
+      func: assembly_lab.mdp.senses:hand_yaw
       params: {}
       modifiers: null
       noise: null
@@ -849,7 +849,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     hand_velocity:
-      func: assembly_lab.tasks.gear.force.senses:hand_velocity
+      func: assembly_lab.mdp.senses:hand_velocity
       params: {}
       modifiers: null
       noise: null
@@ -877,7 +877,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     last_motion:
-      func: assembly_lab.tasks.gear.force.senses:last_motion
+      func: assembly_lab.mdp.senses:last_motion
       params: {}
       modifiers: null
       noise: null
@@ -1143,7 +1143,7 @@ rewards:
         preserve_order: false
     weight: -1.0
   excess_force:
-    func: assembly_lab.tasks.gear.force.rewards:excess_force
+    func: assembly_lab.mdp.rewards:excess_force
     params:
       free_n: 11.0
     weight: -0.15

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from assembly_lab.tasks.gear.force import motions
+from assembly_lab.mdp import motions
 
 if TYPE_CHECKING:
     from assembly_lab.tasks.gear.state import GearEnv

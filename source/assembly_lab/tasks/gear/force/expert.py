@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from assembly_lab.tasks.gear.force import motions
+from assembly_lab.mdp import motions
 from assembly_lab.tasks.gear.force.rewards import true_signal
 from assembly_lab.tasks.gear.force.senses import estimated_offset
 

@@ -14,7 +14,7 @@ from isaaclab_tasks.utils import preset
 
 from assembly_lab.contract import DELAY
 from assembly_lab.mdp.actions import targets
-from assembly_lab.mdp.starts import start_term
+from assembly_lab.mdp.senses import VELOCITY_SCALE, WRENCH_SCALE, hand_velocity, hand_yaw, last_motion, start_variables
 from assembly_lab.tasks.gear.force import senses
 from assembly_lab.tasks.gear.mdp import observations
 
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 HISTORY = preset(default=8, recurrent=0)
 """Steps, oldest first. A recurrent actor keeps its own."""
-VELOCITY_SCALE = (100.0, 100.0, 100.0, 10.0)
-WRENCH_SCALE = (1.0, 1.0, 1.0, 100.0, 100.0, 100.0)
 
 
 def true_offset(env: GearEnv) -> torch.Tensor:
@@ -37,22 +35,17 @@ def true_offset_near(env: GearEnv, scale_m: float) -> torch.Tensor:
     return senses.magnified(env.state.offset, env.cfg.parts, scale_m)
 
 
-def start_variables(env: GearEnv, names: list[str]) -> torch.Tensor:
-    """Some of the variables of each env's episode, shape (num_envs, len(names))."""
-    return torch.stack([start_term(env).value(name) for name in names], dim=1)
-
-
 @configclass
 class SensedCfg(ObservationGroupCfg):
     hand_offset = ObservationTermCfg(func=senses.hand_offset, scale=1000.0)
     hand_offset_near = ObservationTermCfg(func=senses.hand_offset_near, params={"scale_m": 0.004})
-    hand_yaw = ObservationTermCfg(func=senses.hand_yaw)
-    hand_velocity = ObservationTermCfg(func=senses.hand_velocity, scale=VELOCITY_SCALE, history_length=HISTORY)
+    hand_yaw = ObservationTermCfg(func=hand_yaw)
+    hand_velocity = ObservationTermCfg(func=hand_velocity, scale=VELOCITY_SCALE, history_length=HISTORY)
     wrist_wrench = ObservationTermCfg(
         func=senses.wrist_wrench, clip=(-30.0, 30.0), scale=WRENCH_SCALE, history_length=HISTORY
     )
     target_lead = ObservationTermCfg(func=targets.target_lead, history_length=HISTORY)
-    last_motion = ObservationTermCfg(func=senses.last_motion, history_length=HISTORY)
+    last_motion = ObservationTermCfg(func=last_motion, history_length=HISTORY)
 
 
 @configclass
@@ -70,10 +63,10 @@ class TrueStateCfg(ObservationGroupCfg):
         func=start_variables,
         params={"names": ["friction", DELAY, "stiffness_scale", "damping_scale", "joint_friction_nm"]},
     )
-    hand_yaw = ObservationTermCfg(func=senses.hand_yaw)
-    hand_velocity = ObservationTermCfg(func=senses.hand_velocity, scale=VELOCITY_SCALE)
+    hand_yaw = ObservationTermCfg(func=hand_yaw)
+    hand_velocity = ObservationTermCfg(func=hand_velocity, scale=VELOCITY_SCALE)
     target_lead = ObservationTermCfg(func=targets.target_lead)
-    last_motion = ObservationTermCfg(func=senses.last_motion, history_length=2)
+    last_motion = ObservationTermCfg(func=last_motion, history_length=2)
 
 
 @configclass

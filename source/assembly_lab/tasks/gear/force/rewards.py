@@ -10,6 +10,7 @@ from isaaclab.utils import configclass
 
 from assembly_lab.contract import RewardCard
 from assembly_lab.envs import terms
+from assembly_lab.mdp.rewards import excess_force
 from assembly_lab.tasks.gear.mdp.rewards import RewardsCfg as GearRewardsCfg
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
 SIGNAL = "seated"
 """The name of the action term by which the policy says that the gear is seated."""
-MAX_EXCESS_N = 70.0
 
 
 def true_signal(env: GearEnv) -> torch.Tensor:
@@ -29,12 +29,6 @@ def true_signal(env: GearEnv) -> torch.Tensor:
 def success_signal(env: GearEnv) -> tuple[torch.Tensor, torch.Tensor]:
     """Where the policy says that the gear is seated, and where it is."""
     return env.action_manager.get_term(SIGNAL).processed_actions[:, 0] > 0, true_signal(env)[:, 0] > 0
-
-
-@RewardCard("The step's peak contact force beyond free_n, in newtons.", low=0.0, high=MAX_EXCESS_N, per="step")
-def excess_force(env: GearEnv, free_n: float) -> torch.Tensor:
-    """A knock lasts one tick, so a cost per second hardly notices it. This one is paid in full for each step."""
-    return (env.state.peak_force - free_n).nan_to_num(0.0).clamp(0.0, MAX_EXCESS_N) / env.step_dt
 
 
 @RewardCard("The squared error of the seated signal: 0 when it is right, 1 when it is wrong.", low=0.0, high=1.0)

@@ -1,15 +1,15 @@
-"""Moves that the Force task's scripts share. Each returns how far the controller's target should move in this step.
+"""Moves for scripts that seat a gear by touch.
 
-``lead`` is how far the target is ahead of the hand already. Lengths are in metres and angles in radians.
+Each returns how far the controller's target should move in this step. ``lead`` is how far the target is ahead of the
+hand already. Lengths are in metres and angles in radians.
 """
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import torch
-
-from assembly_lab.parts.gears import GearSetCfg
 
 APPROACH_GAIN, SEEK_GAIN = 0.5, 0.7
 APPROACH_YAW_RAD = -0.15
@@ -20,11 +20,21 @@ TURN_LEAN_M = 0.0008
 SLIDE_STEP_M, SLIDE_LEAD_M = 0.0008, 0.004
 
 
+class Edges(Protocol):
+    """The heights above its seat at which a gear can come to rest: the same in every env, or one for each."""
+
+    @property
+    def face_width_m(self) -> float | torch.Tensor: ...
+
+    @property
+    def shaft_height_m(self) -> float | torch.Tensor: ...
+
+
 @dataclass(frozen=True)
 class Descent:
     """Down fast, then slowly where the next edge may be, and then pressing lightly on it."""
 
-    parts: GearSetCfg
+    parts: Edges
     step_dt: float
     touch_speed_m_s: float = 0.007
     """A touch stops the whole arm within a tick, which takes up to 2 N for each mm/s."""
