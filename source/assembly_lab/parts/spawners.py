@@ -12,7 +12,7 @@ from pxr import Gf, Usd, UsdGeom, UsdPhysics
 from assembly_lab.parts import gears, vials
 from assembly_lab.parts.solids import Solid, box
 from assembly_lab.parts.spawn_cfg import GeneratedCfg
-from assembly_lab.parts.usd import Colour, add_body, add_drive, set_physx
+from assembly_lab.parts.usd import Colour, add_body, add_drive, on_newton, set_physx
 
 FIXTURE_FRICTION = 0.1
 """Below any part's, so that the part's own randomised friction governs its contacts with the fixture."""
@@ -73,7 +73,8 @@ def table(root: Usd.Prim, cfg: GeneratedCfg) -> None:
 
 @from_dimensions
 def held_gear(root: Usd.Prim, parts: gears.GearSetCfg) -> None:
-    add_body(root.GetStage(), root.GetPath(), gears.held_gear(parts), (0.9, 0.3, 0.02), parts.mass_kg, 0.6)
+    solids = gears.held_gear(parts)
+    add_body(root.GetStage(), root.GetPath(), solids, (0.9, 0.3, 0.02), parts.mass_kg, 0.6, skinned=True)
 
 
 @from_dimensions
@@ -92,7 +93,7 @@ def installed_gear(root: Usd.Prim, parts: gears.GearSetCfg) -> None:
     inertia.CreateDiagonalInertiaAttr(Gf.Vec3f(1e-4))
     solids = gears.installed_gear(parts)
     gear = add_body(stage, f"{path}/gear", solids, (0.04, 0.2, 0.7), parts.installed_mass_kg, FIXTURE_FRICTION)
-    if type(sim_utils.SimulationContext.instance().cfg.physics).__name__ == "NewtonCfg":
+    if on_newton():
         # MuJoCo scales a contact's softness by how easily the body's centre of mass moves. If that is on the axle,
         # it takes the ease of turning instead, and the teeth come out hundreds of times softer.
         UsdPhysics.MassAPI(gear).CreateCenterOfMassAttr(Gf.Vec3f(0.0002, 0, parts.face_width_m / 2))

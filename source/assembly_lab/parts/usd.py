@@ -6,7 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 import trimesh
+from isaaclab.sim import SimulationContext
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdPhysics, UsdShade
+from scipy.spatial import ConvexHull, HalfspaceIntersection
 
 from assembly_lab.parts.solids import MAX_POINTS, Solid
 
@@ -20,6 +22,12 @@ would take tenths of a millimetre off shafts, chamfers and teeth.
 """
 CONTACT_OFFSET_M = 0.0003
 """Two shapes make contacts within the sum of their offsets, which should exceed their travel in a physics tick."""
+SKIN_M = 0.00002
+"""On PhysX, a skinned part's hulls are smaller by this, and rest this far from other shapes, so its size is the same.
+
+PhysX measures two hulls that are apart reliably. Once they touch, it now and then takes the wrong face for the way
+out, sees an overlap of a millimetre, and throws the part. The skin is thicker than a contact yields under a light push.
+"""
 TWIST_RADIUS_M = 0.003
 """Torque over normal force where :func:`add_twist_friction` applies: a third of the width of an SO-101 finger."""
 
@@ -31,6 +39,17 @@ def set_physx(prim: Usd.Prim, schema: str, **values: float | int | bool | str) -
     prim.AddAppliedSchema(f"Physx{schema}API")
     for name, value in values.items():
         prim.CreateAttribute(f"physx{schema}:{name}", types[type(value)]).Set(value)
+
+
+def on_newton() -> bool:
+    """Whether the running simulator is Newton, and not PhysX."""
+    return type(SimulationContext.instance().cfg.physics).__name__ == "NewtonCfg"
+
+
+def inset(solid: Solid, depth: float) -> Solid:
+    """The solid with each of its faces moved inwards by ``depth``."""
+    planes = np.unique(ConvexHull(solid).equations.round(9), axis=0) + np.array([0, 0, 0, depth])
+    return np.unique(HalfspaceIntersection(planes, solid.mean(axis=0)).intersections.round(4), axis=0)
 
 
 def add_material(parent: Usd.Prim, friction: float) -> UsdShade.Material:
@@ -55,19 +74,24 @@ def _add_mesh(parent: Usd.Prim, name: str, mesh: trimesh.Trimesh) -> UsdGeom.Mes
 
 
 def add_colliders(
-    body: Usd.Prim, solids: Sequence[Solid], friction: float, contact_offset_m: float = CONTACT_OFFSET_M
+    body: Usd.Prim,
+    solids: Sequence[Solid],
+    friction: float,
+    contact_offset_m: float = CONTACT_OFFSET_M,
+    skin_m: float = 0.0,
 ) -> None:
     """One hidden convex collider a solid."""
     material = add_material(body, friction)
     for index, solid in enumerate(solids):
         assert len(solid) <= MAX_POINTS, f"{body.GetPath()}: solid {index} has {len(solid)} points"
-        mesh = _add_mesh(body, f"collider_{index}", trimesh.convex.convex_hull(solid / COLLIDER_UNIT_M))
+        corners = inset(solid / COLLIDER_UNIT_M, skin_m / COLLIDER_UNIT_M) if skin_m else solid / COLLIDER_UNIT_M
+        mesh = _add_mesh(body, f"collider_{index}", trimesh.convex.convex_hull(corners))
         mesh.AddScaleOp().Set(Gf.Vec3f(COLLIDER_UNIT_M))
         mesh.CreatePurposeAttr(UsdGeom.Tokens.guide)
         prim = mesh.GetPrim()
         UsdPhysics.CollisionAPI.Apply(prim)
         UsdPhysics.MeshCollisionAPI.Apply(prim).CreateApproximationAttr(UsdPhysics.Tokens.convexHull)
-        set_physx(prim, "Collision", contactOffset=contact_offset_m, restOffset=0.0)
+        set_physx(prim, "Collision", contactOffset=contact_offset_m + skin_m, restOffset=skin_m)
         UsdShade.MaterialBindingAPI.Apply(prim).Bind(material, materialPurpose="physics")
 
 
@@ -96,13 +120,14 @@ def add_body(
     mass: float,
     friction: float,
     contact_offset_m: float = CONTACT_OFFSET_M,
+    skinned: bool = False,
 ) -> Usd.Prim:
-    """A rigid body of uniform density."""
+    """A rigid body of uniform density. One that slides into a close fit should be ``skinned``: see :data:`SKIN_M`."""
     body = UsdGeom.Xform.Define(stage, path).GetPrim()
     UsdPhysics.RigidBodyAPI.Apply(body)
     UsdPhysics.MassAPI.Apply(body).CreateMassAttr(mass)
     set_physx(body, "RigidBody", sleepThreshold=0.0, maxDepenetrationVelocity=0.2)
-    add_colliders(body, solids, friction, contact_offset_m)
+    add_colliders(body, solids, friction, contact_offset_m, SKIN_M if skinned and not on_newton() else 0.0)
     add_visual(body, solids, colour)
     return body
 
