@@ -9,8 +9,9 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from assembly_lab.report.evidence import Evidence
 from assembly_lab.results.folder import Result
-from assembly_lab.results.wording import measures
+from assembly_lab.results.wording import measures, success_parts
 
 
 def console(file: TextIO | None = None) -> Console:
@@ -27,3 +28,10 @@ def results_table(results: Sequence[Result], headings: Sequence[str], *, returns
     for label in dict.fromkeys(label for column in columns for label in column):
         table.add_row(label, *(column.get(label, "-") for column in columns))
     return table
+
+
+def main_failure(result: Result) -> str:
+    """The largest group of failures, and under it a definition of each part of success that they lacked."""
+    evidence, meanings = Evidence(result), success_parts(result.manifest)
+    unmet = evidence.groups[0].unmet if evidence.groups else {}
+    return "\n".join([evidence.dominant_failure(), *(f"  {p}: {meanings[p]}" for p in unmet if p in meanings)])

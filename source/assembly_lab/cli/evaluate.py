@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from assembly_lab.cli.display import console, results_table
+    from assembly_lab.cli.display import console, main_failure, results_table
     from assembly_lab.cli.output import own_streams
 
     if args.resume and args.output and os.path.abspath(args.resume) != os.path.abspath(args.output):
@@ -52,7 +52,6 @@ def run(args: argparse.Namespace) -> int:
         from assembly_lab.cli.replay import film_representatives
         from assembly_lab.evaluation import evaluate
         from assembly_lab.evaluation.gate import gate
-        from assembly_lab.report.evidence import Evidence
         from assembly_lab.report.page import REPORT, write_report
 
         progress = ProgressBar(console(stderr))
@@ -83,7 +82,7 @@ def run(args: argparse.Namespace) -> int:
         else:
             screen = console(stdout)
             screen.print(results_table([result], [result.manifest["task"]]))
-            screen.print(Evidence(result).dominant_failure())
+            screen.print(main_failure(result))
             screen.print(f"{verdict}\nReport: {result.folder / REPORT}\nResult: {result.folder}".lstrip())
     return 0 if passed else 1
 

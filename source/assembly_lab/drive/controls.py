@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import torch
 from viser import GuiApi, GuiEvent
@@ -26,19 +26,23 @@ class Controls:
         names: A label for each action.
         drivers: Who else can drive.
         driver: Who drives at first.
+        reset: Asks for the episode to start again.
     """
 
-    def __init__(self, gui: GuiApi, names: Sequence[str], drivers: Sequence[str], driver: str) -> None:
+    def __init__(
+        self, gui: GuiApi, names: Sequence[str], drivers: Sequence[str], driver: str, reset: Callable[[], None]
+    ) -> None:
         self._lock = threading.Lock()  # Viser calls back on its own threads.
         self._remaining = torch.zeros(len(names))
         with gui.add_folder("Drive", order=-2):
             self._driver = gui.add_dropdown("driver", [YOU, *drivers], initial_value=driver)
+            gui.add_button("Stop").on_click(lambda _: self.stop())
+            gui.add_button("Reset").on_click(lambda _: reset())
             for index, name in enumerate(names):
                 buttons = gui.add_button_group(name, NUDGES)
                 buttons.on_click(functools.partial(self._nudge, index))
             with gui.add_folder("Hold an action", expand_by_default=False):
                 self._sliders = [gui.add_slider(name, -1.0, 1.0, 0.05, 0.0) for name in names]
-            gui.add_button("Stop").on_click(lambda _: self.stop())
         for slider in self._sliders:
             slider.on_update(lambda event: self._take_over() if event.target.value else None)
 

@@ -12,12 +12,15 @@ from typing import TYPE_CHECKING
 import torch
 
 from assembly_lab.compat.viser_page import viser_server
+from assembly_lab.config.data import plain
+from assembly_lab.config.fields import section
 from assembly_lab.config.overrides import find_task, parse_overrides
 from assembly_lab.contract import Behaviour
 from assembly_lab.drive.controls import YOU, Controls
-from assembly_lab.drive.gauges import Gauges
 from assembly_lab.errors import InputError
 from assembly_lab.interrupts import check_interrupt, interruptible
+from assembly_lab.report.gauges import Gauges
+from assembly_lab.results import wording
 from assembly_lab.runtime import readings
 from assembly_lab.runtime.as_trained import FINISH, finisher, prepare_as_trained
 from assembly_lab.runtime.memory import clear_memory
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
 LOOPBACK = "127.0.0.1"
 DEFAULT_PORT = 8080
 IDLE_POLL_S = 0.1
+CONTROLS_WIDTH = 380
 
 
 @interruptible()
@@ -103,7 +107,9 @@ def _serve(
 ) -> None:
     offer, endings = setup.offer, env.termination_manager
     server = viser_server(env.sim.visualizers[0])
-    server.gui.configure_theme(control_width="large", show_share_button=False)
+    server.gui.configure_theme(show_share_button=False)
+    server.gui.main_panel.dock_right()
+    server.gui.main_panel.set_width(CONTROLS_WIDTH)
     rollout = Rollout(env, setup, range(setup.protocol.episodes))
     state: dict[str, Callable[[], str]] = {"time": lambda: f"{env.episode_length_buf.item() * env.step_dt:.1f} s"}
     if stage := offer.stage:
@@ -123,14 +129,23 @@ def _serve(
         return env.episode_length_buf
 
     drivers = _Drivers(env, setup, found, server.gui)
-    gauges, due = None, time.monotonic()
-    for step in rollout.run(drivers, {"look": look}):
-        if gauges is None:  # The parts of the criterion are known only once it has been evaluated.
-            gauges = Gauges(server.gui, list(state), list(criterion), env.reward_manager.active_terms)
+    params = section(plain(setup.env_cfg.terminations), f"{setup.success_term}.params")
+    note = wording.shaping_note(plain(setup.env_cfg.rewards))
+    gauges = Gauges(server.gui, wording.definitions(offer.criterion_meanings, params), note)
+    terms = env.reward_manager.active_terms
+    sums, last, due = torch.zeros(len(terms), dtype=torch.float64), "-", time.monotonic()
+    for index, step in enumerate(rollout.run(drivers, {"look": look})):
+        paid = step.rewards[0].cpu()
+        sums += paid
+        if ended := env.episode_length_buf.item() == 0:
+            outcome = next((name for name in endings.active_terms if endings.get_term(name)), "reset")
+            last = f"{outcome}, return {sums.sum():+.2f}"
+        rewards = dict(zip(terms, zip(paid.tolist(), sums.tolist(), strict=True), strict=True))
+        gauges.show(shown | {"last episode": last}, criterion, rewards)
+        if index == 0:
             serving(f"http://{server.get_host()}:{server.get_port()}")
-        gauges.show(shown, criterion, step.rewards[0].tolist())
-        if env.episode_length_buf.item() == 0:
-            gauges.end_episode(next((name for name in endings.active_terms if endings.get_term(name)), "reset"))
+        if ended:
+            sums.zero_()
             drivers.controls.release()
         check()
         while not server.get_clients():
@@ -153,7 +168,7 @@ class _Drivers:
         self._resets = [clear_memory(policy, 1, env.device, in_step=True) for policy in self._policies.values()]
         numbered = [f"action {index}" for index in range(env.action_manager.total_action_dim)]
         names = offer.action_names if len(offer.action_names) == len(numbered) else numbered
-        self.controls = Controls(gui, names, list(self._scripts), SEARCH if found else YOU)
+        self.controls = Controls(gui, names, list(self._scripts), SEARCH if found else YOU, env.sim.request_reset)
 
     def __call__(self, observations: TensorDict) -> torch.Tensor:
         if (name := self.controls.driver) == YOU:

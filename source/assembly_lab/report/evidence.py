@@ -8,10 +8,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from assembly_lab.report.endings import Ending, ending
 from assembly_lab.results.folder import Result, Row
 from assembly_lab.results.traces import PER_GROUP, Trace, load_traces
 
-_NEARLY_ALL, _LAST_S = 0.8, 0.5
+_OTHER_GROUPS = 3
+_FATES = {
+    "stuck": "{was} stuck there",
+    "late": "had only just got there",
+    "lost": "lost the part",
+    "fell back": "fell back to the {stage} stage",
+}
 
 
 @dataclass(frozen=True)
@@ -21,14 +28,36 @@ class Group:
     stage: str | None
     outcome: str
     rows: list[Row]
-    unmet: list[str]
-    """The parts of the success criterion that nearly all of its traced episodes did not hold at the end."""
+    endings: list[Ending]
+    """Of its traced episodes."""
     longest_stage: tuple[str, float] | None
     """Where its traced episodes spent most of their time, and that share."""
 
     @property
     def label(self) -> str:
         return f"{self.outcome} at {self.stage}" if self.stage else self.outcome
+
+    @property
+    def unmet(self) -> dict[str, int]:
+        """For each part of the success criterion, how many of its traced episodes lacked it at the end; most first."""
+        return dict(Counter(part for each in self.endings for part in each.unmet).most_common())
+
+    def account(self) -> str:
+        """What became of its episodes and what they lacked, as sentences in which every statement has its count."""
+        seen, sentences = len(self.endings), []
+        fates = Counter((e.fate, e.stage if e.fate == "fell back" else None) for e in self.endings if e.fate)
+        told = [
+            f"{count:,} {_FATES[fate].format(was='was' if count == 1 else 'were', stage=stage)}"
+            for (fate, stage), count in fates.most_common()
+        ]
+        if told:
+            sentences.append(f"At the end, {' and '.join(filter(None, [', '.join(told[:-1]), told[-1]]))}.")
+        if unmet := self.unmet:
+            counts = ", ".join(f"{part} in {count:,}" for part, count in unmet.items())
+            sentences.append(f"Parts of success unmet: {counts}.")
+        if sentences and seen < len(self.rows):
+            sentences.insert(0, f"The counts that follow are of {seen:,} whose states were kept.")
+        return " ".join(sentences)
 
 
 class Evidence:
@@ -40,6 +69,12 @@ class Evidence:
         self.successes = [row for row in self.rows if row["success"]]
         self.failures = [row for row in self.rows if not row["success"]]
         self.terms: list[str] = self.manifest.get("reward_terms", [])
+        self.endings = {
+            row["episode"]: ending(row, self.traces[row["episode"]], self.manifest)
+            for row in self.failures
+            if row["episode"] in self.traces
+        }
+        """Of the failures that have a trace, by episode."""
         grouped = defaultdict(list)
         for row in self.failures:
             grouped[row["stage"], row["outcome"]].append(row)
@@ -69,7 +104,7 @@ class Evidence:
         return reached
 
     def dominant_failure(self) -> str:
-        """One sentence."""
+        """The largest group of failures in a few sentences, and then the other groups by name."""
         if not self.groups:
             return "No episode failed."
         group, failures = self.groups[0], len(self.failures)
@@ -79,18 +114,24 @@ class Evidence:
         else:
             who = f"{count:,} of the {failures:,} failures, the largest group,"
         where = f" got as far as the {group.stage} stage and" if group.stage else ""
-        lacking = f", with these parts of success unmet: {', '.join(group.unmet)}" if group.unmet else ""
-        return f"{who}{where} ended by {group.outcome}{lacking}."
+        return " ".join(filter(None, [f"{who}{where} ended by {group.outcome}.", group.account(), self._others()]))
+
+    def lost_the_part(self, rows: Sequence[Row]) -> list[Row]:
+        """Those of some failures that are known to have lost it."""
+        return [row for row in rows if (found := self.endings.get(row["episode"])) and found.fate == "lost"]
+
+    def _others(self) -> str:
+        if not (groups := self.groups[1:]):
+            return ""
+        named = [f"{len(group.rows):,} {group.label}" for group in groups[:_OTHER_GROUPS]]
+        if left := sum(len(group.rows) for group in groups[_OTHER_GROUPS:]):
+            named.append(f"and {left:,} more")
+        rows = [row for group in groups for row in group.rows]
+        least = "" if all(row["episode"] in self.endings for row in rows) else "at least "
+        lost = f"; {least}{count:,} of those lost the part" if (count := len(self.lost_the_part(rows))) else ""
+        return f"The rest: {', '.join(named)}{lost}."
 
     def _group(self, stage: str | None, outcome: str, rows: list[Row]) -> Group:
-        traces = [trace for _, trace in self.traced(rows)]
-        # An episode that ran out of time may have flickered in and out of a part, which its last frame would hide.
-        ends = [trace.time_s >= trace.time_s[-1] - _LAST_S * rows[0]["truncated"] for trace in traces]
-        lacking = Counter(
-            part
-            for trace, end in zip(traces, ends, strict=True)
-            for part, met in trace.criterion.items()
-            if not met[end].all()
-        )
-        unmet = [part for part, count in lacking.items() if count >= _NEARLY_ALL * len(traces)]
-        return Group(stage, outcome, rows, unmet, self.longest_stage(traces))
+        traced = self.traced(rows)
+        endings = [self.endings[row["episode"]] for row, _ in traced]
+        return Group(stage, outcome, rows, endings, self.longest_stage([trace for _, trace in traced]))

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import shlex
 import statistics
+import sys
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from assembly_lab.errors import quoted
 from assembly_lab.report.evidence import Evidence
 from assembly_lab.results.folder import CONDITION, SWEPT_VALUE, Row
 
@@ -19,7 +21,12 @@ VIDEOS = "videos"
 def representatives(evidence: Evidence) -> dict[int, list[str]]:
     """Each chosen episode, with what it stands for."""
     chosen = [("Typical success", _typical(evidence, evidence.successes))] if evidence.successes else []
-    chosen += [(f"Typical {group.label}", _typical(evidence, group.rows)) for group in evidence.groups[:MAX_GROUPS]]
+    for group in evidence.groups[:MAX_GROUPS]:
+        lost = {row["episode"] for row in evidence.lost_the_part(group.rows)}
+        others = [row for row in group.rows if row["episode"] not in lost and row["episode"] in evidence.traces]
+        chosen.append((f"Typical {group.label}", _typical(evidence, others if lost and others else group.rows)))
+    if dropped := evidence.lost_the_part(evidence.failures):
+        chosen.append(("Typical lost part", _typical(evidence, dropped)))
     records = (("Highest force", evidence.rows, "peak_force_n"), ("Best-paid failure", evidence.failures, "return"))
     for title, rows, name in records:
         if values := {row["episode"]: row[name] for row in rows if row[name] is not None}:
@@ -36,8 +43,10 @@ def swept_failure(evidence: Evidence, condition: str, value: float) -> Row:
 
 
 def replay_command(folder: Path, episode: int) -> str:
-    """For a shell, from the working folder in which the page was written."""
-    return f"assembly-lab replay {quoted(folder)} --episode {episode}"
+    """For a shell in any folder. ``uv run`` leaves the program off the PATH, so it is named in full."""
+    script = Path(sysconfig.get_path("scripts"), "assembly-lab")
+    program = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "assembly_lab.cli"]
+    return shlex.join([*program, "replay", str(folder.resolve()), "--episode", str(episode)])
 
 
 def video_path(folder: Path, episode: int) -> Path:

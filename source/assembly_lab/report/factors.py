@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,6 +61,17 @@ def factors(result: Result) -> list[Factor]:
     found = zip(binned.items(), holm([p for p, _ in tests]), tests, strict=True)
     ranked = sorted(found, key=lambda item: (item[2][0], -item[2][1]))
     return [Factor(name, bins, adjusted) for (name, bins), adjusted, _ in ranked]
+
+
+def without_effect(found: Sequence[Factor], episodes: int) -> str:
+    """The variables that were not shown to matter, summed up; empty if there are none."""
+    if not (idle := [factor.name for factor in found if not factor.telling]):
+        return ""
+    other = " other" * (len(idle) < len(found))
+    return (
+        f"No{other} variable matters, as far as {episodes:,} episodes can show. "
+        f"Tested, with no clear effect: {', '.join(sorted(idle))}."
+    )
 
 
 def _bins(values: np.ndarray, won: np.ndarray, sample: Sample) -> list[Bin]:

@@ -15,7 +15,7 @@ from assembly_lab.errors import DiskFull, InputError, disk_full, quoted
 from assembly_lab.report import charts, reward_charts, success_charts
 from assembly_lab.report.evidence import Evidence
 from assembly_lab.report.examples import replay_command, representatives, swept_failure, video_path
-from assembly_lab.report.factors import factors
+from assembly_lab.report.factors import factors, without_effect
 from assembly_lab.report.hacks import hacking_signs
 from assembly_lab.results import wording
 from assembly_lab.results.comparison import Comparison
@@ -48,20 +48,20 @@ def write_comparison(results: Sequence[Result], comparisons: Sequence[Comparison
         comparisons: One for each candidate.
         path: A new file; by default ``compare.html``, or the next free number, in the last result's folder.
     """
-    evidence = {
-        f"{_letter(index)}: {result.folder.resolve().name}": Evidence(result) for index, result in enumerate(results)
-    }
+    evidence = {str(result.folder): Evidence(result) for result in results}
     same_reward = all(comparison.same_reward for comparison in comparisons)
     mixed = {name: factors(each.result) for name, each in evidence.items() if each.successes and each.failures}
     page = render(
         "compare.html.j2",
         results=evidence,
         comparisons=comparisons,
-        measures=[wording.measures(result, returns=same_reward) for result in results],
+        measures=[wording.measures(each.result, returns=same_reward) for each in evidence.values()],
+        spreads=list(success_charts.spread_charts(evidence, forces=all(each.same_force for each in comparisons))),
         signs={name: hacking_signs(each) for name, each in evidence.items()},
         funnel=success_charts.funnel_chart(evidence),
         pay=_pay_chart(evidence) if same_reward else None,
-        factors=list(success_charts.factor_charts({name: mixed.get(name, []) for name in evidence})),
+        factors=mixed,
+        factor_charts=list(success_charts.factor_charts({name: mixed.get(name, []) for name in evidence})),
         sweeps=success_charts.sweep_charts(evidence),
     )
     if path is None:
@@ -111,10 +111,6 @@ def _pay_chart(results: dict[str, Evidence]) -> charts.Chart | None:
     return charts.bar_chart("Each term's pay", series, "Mean over all episodes") if series[0]["y"] else None
 
 
-def _letter(index: int) -> str:
-    return chr(ord("A") + index) if index < 26 else str(index + 1)
-
-
 def render(template: str, **values: object) -> bytes:
     """One of ``templates/`` as a page that needs no other file."""
     environment = jinja2.Environment(
@@ -122,6 +118,7 @@ def render(template: str, **values: object) -> bytes:
     )
     environment.filters |= {"spans": spans, "breaking_point": breaking_point, "median": statistics.median}
     environment.globals |= {"replay_command": replay_command, "wording": wording, "column": column}
+    environment.globals |= {"without_effect": without_effect}
     plotly = resources.files("plotly").joinpath("package_data", "plotly.min.js").read_text(encoding="utf-8")
     return environment.get_template(template).render(plotly=plotly, **values).encode(errors="replace")
 

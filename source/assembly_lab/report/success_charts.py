@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
+import numpy as np
+
 from assembly_lab.report import charts
 from assembly_lab.report.charts import NEUTRAL, RATE_AXIS, SUCCESS, Chart, chart
 from assembly_lab.report.evidence import Evidence
 from assembly_lab.report.factors import Factor
 from assembly_lab.results.sample import Sample
 from assembly_lab.results.schema import Measured, SweptCondition
+from assembly_lab.results.summary import column
 from assembly_lab.results.sweep import measure
 
+_MOST_STEPS = 200
 _MEASURES: dict[Literal["completion_time_s", "peak_force_n"], tuple[str, str]] = {
     "completion_time_s": ("Completion time", "Mean (s)"),
     "peak_force_n": ("Peak force", "Mean (N)"),
@@ -33,17 +37,36 @@ def funnel_chart(results: Mapping[str, Evidence]) -> Chart | None:
 
 
 def factor_charts(results: Mapping[str, Sequence[Factor]]) -> Iterator[Chart]:
-    """Success against each variable, the most telling for any of the results first."""
+    """Success against each variable that matters to any of the results, the most telling first."""
     ranked = sorted((factor for found in results.values() for factor in found), key=lambda factor: factor.p_value)
-    for variable in dict.fromkeys(factor.name for factor in ranked):
+    for variable in dict.fromkeys(factor.name for factor in ranked if factor.telling):
         series = []
         for index, (name, found) in enumerate(results.items()):
             for bins in (factor.bins for factor in found if factor.name == variable):
                 x, rates = [(each.low + each.high) / 2 for each in bins], [each.rate for each in bins]
                 series.append(charts.estimates(name, x, rates, [each.interval for each in bins], charts.colour(index)))
-        best = next(factor for factor in ranked if factor.name == variable)
-        note = f"Matters (p = {best.p_value:.2g})" if best.telling else "No clear effect"
-        yield chart(variable, series, "", "Success", note, yaxis=RATE_AXIS, height=200)
+        tests = [(name, f) for name, found in results.items() for f in found if f.name == variable and f.telling]
+        note = ",".join(f"{f' to {name}' if name else ''} (p = {f.p_value:.2g})" for name, f in tests)
+        named = any(results)
+        yield chart(variable, series, "", "Success", f"Matters{note}", yaxis=RATE_AXIS, height=200, showlegend=named)
+
+
+def spread_charts(results: Mapping[str, Evidence], *, forces: bool) -> Iterator[Chart]:
+    """The distributions of completion time and, if ``forces`` are comparable, of peak force."""
+    times = {name: column(evidence.successes, "duration_s") for name, evidence in results.items()}
+    peaks = {name: column(evidence.rows, "peak_force_n") for name, evidence in results.items() if forces}
+    for title, values, x, y in (
+        ("Completion time", times, "Time (s)", "Successes done by then"),
+        ("Peak force", peaks, "Force (N)", "Episodes at or under it"),
+    ):
+        series = []
+        for index, (name, found) in enumerate(values.items()):
+            if found:
+                shares = np.linspace(0, 1, min(len(found), _MOST_STEPS) + 1)
+                steps = np.quantile(found, np.maximum(shares - 1e-9, 0), method="inverted_cdf")
+                series.append(charts.line(name, steps, shares, charts.colour(index), shape="hv"))
+        if series:
+            yield chart(title, series, x, y, "Further left is better.", yaxis=RATE_AXIS, showlegend=True)
 
 
 def sweep_charts(results: Mapping[str, Evidence]) -> dict[str, list[Chart]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
 from assembly_lab.config.fields import Difference, bullets, condensed, differences, suggestion, within
@@ -15,6 +16,11 @@ from assembly_lab.results.remedies import how_to_match
 from assembly_lab.results.sample import Sample
 from assembly_lab.results.statistics import ALPHA, Interval
 
+SAME_WITHIN, _TOO_SMALL, _FEWEST_FOR_SAME = 0.01, 1e-3, 6
+"""Means are the same when they are shown to lie within this share of each other, or within 1 ms or 1 mN."""
+
+type Direction = Literal["faster", "slower", "gentler", "rougher"]
+
 
 @dataclass(frozen=True)
 class Change:
@@ -22,6 +28,23 @@ class Change:
 
     mean: float
     interval: Interval
+
+
+@dataclass(frozen=True)
+class JudgedChange(Change):
+    """A change in time or force, with a verdict."""
+
+    baseline_mean: float
+    """Over the episodes that were compared."""
+    pairs: int | None
+    """The starts that were compared. ``None`` when unpaired, as are the next two."""
+    lower_in: int | None
+    """The starts from which the candidate's value was the lower."""
+    higher_in: int | None
+    p_value: float
+    adjusted_p_value: float
+    """Holm-adjusted for the tests of time and force of all the candidates. The verdict rests on this one."""
+    verdict: Direction | Literal["same", "cannot tell"]
 
 
 @dataclass(frozen=True)
@@ -44,11 +67,13 @@ class Comparison:
     gained: list[int] | None
     """The episodes that only the candidate won; ``None`` when unpaired."""
     lost: list[int] | None
-    completion_time_s: Change | None
-    peak_force_n: Change | None
-    """``None`` unless both measured force in the same way."""
+    completion_time_s: JudgedChange | None
+    """Over the successes; ``None`` if there are fewer than two to compare."""
+    peak_force_n: JudgedChange | None
+    """Over all episodes; ``None`` unless both measured force in the same way."""
     returns: Change | None
     """``None`` unless both were paid by the same reward."""
+    same_force: bool
     same_reward: bool
     differences: list[Difference]
 
@@ -68,7 +93,41 @@ def compare(baseline: Result, candidates: Sequence[Result], vary: Collection[str
         raise InputError(f"A comparison cannot vary {name!r}. {suggestion(name, VARIABLE)}")
     pairs = [_Pair(baseline, candidate, vary) for candidate in candidates]
     adjusted = statistics.holm([pair.p_value for pair in pairs])
+    measures = [measure for pair in pairs for measure in (pair.time, pair.force) if measure]
+    for measure, p in zip(measures, statistics.holm([measure.p_value for measure in measures]), strict=True):
+        measure.adjusted_p_value = p
     return [pair.conclude(p, ALPHA / len(pairs)) for pair, p in zip(pairs, adjusted, strict=True)]
+
+
+class _Measure:
+    """The test of one candidate's time or force. ``a`` and ``b`` are independent values, in step when paired."""
+
+    def __init__(self, a: list[float], b: list[float], paired: bool, words: tuple[Direction, Direction]) -> None:
+        self.a, self.b, self.paired, self.words = a, b, paired, words
+        self.p_value = self.adjusted_p_value = statistics.mean_p_value(a, b, paired=paired)
+
+    def conclude(self) -> JudgedChange:
+        found = statistics.mean_difference(self.a, self.b, paired=self.paired)
+        assert found is not None
+        mean, interval = found
+        margin = max(SAME_WITHIN * abs(fmean(self.a)), _TOO_SMALL)
+        verdict: Direction | Literal["same", "cannot tell"] = "cannot tell"
+        if max(map(abs, interval)) < margin and min(len(self.a), len(self.b)) >= _FEWEST_FOR_SAME:
+            verdict = "same"
+        elif self.adjusted_p_value < ALPHA:
+            verdict = self.words[mean > 0]
+        gaps = [b - a for a, b in zip(self.a, self.b, strict=True)] if self.paired else []
+        return JudgedChange(
+            mean=mean,
+            interval=interval,
+            baseline_mean=fmean(self.a),
+            pairs=len(gaps) if gaps else None,
+            lower_in=sum(gap < 0 for gap in gaps) if gaps else None,
+            higher_in=sum(gap > 0 for gap in gaps) if gaps else None,
+            p_value=self.p_value,
+            adjusted_p_value=self.adjusted_p_value,
+            verdict=verdict,
+        )
 
 
 class _Pair:
@@ -99,6 +158,11 @@ class _Pair:
                 rate.value * (1 - rate.value) * len(rows) / rate.episodes
                 for rate, rows in zip(rates, (self.a, self.b), strict=True)
             )
+        sensor = ("force_sensor", f"env.scene.{baseline.manifest['force_sensor']}")
+        self.same_force = not any(within(d.field, sensor) and "history" not in d.field for d in self.choices)
+        self.same_force &= baseline.manifest.get("force_sampling") == candidate.manifest.get("force_sampling")
+        self.time = self._measure("duration_s", ("faster", "slower"), successes_only=True)
+        self.force = self._measure("peak_force_n", ("gentler", "rougher")) if self.same_force else None
 
     def conclude(self, adjusted_p_value: float, alpha: float) -> Comparison:
         verdict: Literal["better", "worse", "cannot tell"] = "cannot tell"
@@ -107,10 +171,8 @@ class _Pair:
             verdict = "better" if self.difference > 0 else "worse"
         elif self.difference:
             needed = statistics.episodes_to_tell(self.difference, self.variance, alpha)
-        force_fields = ("force_sensor", f"env.scene.{self.baseline.manifest['force_sensor']}")
-        same_force = not any(within(d.field, force_fields) and "history" not in d.field for d in self.choices)
-        same_force &= self.baseline.manifest.get("force_sampling") == self.candidate.manifest.get("force_sampling")
         same_reward = not any(within(d.field, REWARD_FIELDS) for d in self.choices)
+        returns = statistics.mean_difference(*self._values("return"), paired=self.paired) if same_reward else None
         return Comparison(
             baseline=str(self.baseline.folder),
             candidate=str(self.candidate.folder),
@@ -124,14 +186,19 @@ class _Pair:
             episodes_needed=needed,
             gained=self.gained,
             lost=self.lost,
-            completion_time_s=self._change("duration_s", successes_only=True),
-            peak_force_n=self._change("peak_force_n") if same_force else None,
-            returns=self._change("return") if same_reward else None,
+            completion_time_s=self.time.conclude() if self.time else None,
+            peak_force_n=self.force.conclude() if self.force else None,
+            returns=Change(*returns) if returns else None,
+            same_force=self.same_force,
             same_reward=same_reward,
             differences=self.choices,
         )
 
-    def _change(self, name: str, *, successes_only: bool = False) -> Change | None:
+    def _measure(self, name: str, words: tuple[Direction, Direction], successes_only: bool = False) -> _Measure | None:
+        a, b = self._values(name, successes_only)
+        return _Measure(a, b, self.paired, words) if min(len(a), len(b)) > 1 else None
+
+    def _values(self, name: str, successes_only: bool = False) -> tuple[list[float], list[float]]:
         a, b = (
             [row for row in rows if row[name] is not None and (row["success"] or not successes_only)]
             for rows in (self.a, self.b)
@@ -139,9 +206,7 @@ class _Pair:
         if self.paired:
             both = {row["episode"] for row in a} & {row["episode"] for row in b}
             a, b = ([row for row in rows if row["episode"] in both] for rows in (a, b))
-        values = self.samples[0].independent(a, name), self.samples[1].independent(b, name)
-        found = statistics.mean_difference(*values, paired=self.paired)
-        return Change(*found) if found else None
+        return self.samples[0].independent(a, name), self.samples[1].independent(b, name)
 
 
 def _choices(baseline: Result, candidate: Result, vary: Collection[str]) -> list[Difference]:

@@ -139,6 +139,29 @@ def mean_difference(
     return mean, (mean - half, mean + half)
 
 
+def mean_p_value(baseline: Sequence[float], candidate: Sequence[float], *, paired: bool) -> float:
+    """Whether two means differ: Fisher's randomisation test when paired, and otherwise Welch's t test.
+
+    The paired test flips the signs of the differences at random. Unlike a t test, it finds a gain on every start even
+    when one start gains far more than the others. Neither test gives a p-value below the chance of the most extreme
+    arrangement, because durations are whole steps, and a few of them can agree exactly by luck.
+    """
+    from scipy.stats import ttest_ind_from_stats
+
+    a, b = np.asarray(baseline, dtype=float), np.asarray(candidate, dtype=float)
+    if a.mean() == b.mean():
+        return 1.0
+    if not paired:
+        test = ttest_ind_from_stats(a.mean(), a.std(ddof=1), len(a), b.mean(), b.std(ddof=1), len(b), equal_var=False)
+        return max(float(test.pvalue), 2 / math.comb(len(a) + len(b), len(a)))
+    gaps = (b - a)[b != a]
+    deals = int(np.clip(_MOST_DEALT // len(gaps), _FEWEST_DEALS, _DEALS))
+    flipped = np.random.default_rng(0).integers(2, size=(deals, len(gaps)), dtype=bool)
+    sums = gaps.sum() - 2 * np.einsum("ij,j->i", flipped, gaps)
+    as_far = np.count_nonzero(np.abs(sums) >= abs(gaps.sum()) * (1 - 1e-9))
+    return max(float(1 + as_far) / (1 + deals), 2 * 0.5 ** len(gaps))
+
+
 def describe(values: Sequence[float]) -> Spread:
     """Mean, median, 95th percentile and maximum; each ``None`` when there are no values."""
     if not len(values):

@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from string import Template
 
-from assembly_lab.config.fields import bullets, condensed
-from assembly_lab.results.comparison import Comparison
+from assembly_lab.config.fields import bullets, condensed, section
+from assembly_lab.results.comparison import SAME_WITHIN, Change, Comparison, JudgedChange
 from assembly_lab.results.folder import Result
 from assembly_lab.results.sample import Sample
-from assembly_lab.results.schema import Share, Spread
+from assembly_lab.results.schema import Manifest, Share, Spread
 from assembly_lab.results.sweep import breaking_point
 
 _EPISODES_SHOWN = 20
+_GAINS = ("faster", "gentler")
+_HOW_OFTEN = {"better": "more", "worse": "less"}
+_LEAST_P = 0.002
+"""A randomisation test cannot resolve a p-value much below this."""
 
 
 def verdict(c: Comparison) -> str:
-    """One sentence."""
+    """What differs in success, time and force, in a sentence or two."""
+    found = [change.verdict for change in (c.completion_time_s, c.peak_force_n) if change and _differs(change)]
+    mixed = len({word in _GAINS for word in found}) > 1
+    manner = (" but " if mixed else " and ").join(found)
     if c.verdict != "cannot tell":
-        return f"{c.candidate} is {c.verdict} than {c.baseline}."
+        also = f", and is {manner}" if manner else ""
+        return f"{c.candidate} is {c.verdict} than {c.baseline}. It succeeds {_HOW_OFTEN[c.verdict]} often{also}."
     reason = f"about {c.episodes_needed:,} episodes would" if c.episodes_needed else "the success rates are equal"
-    return f"{c.candidate} against {c.baseline}: cannot tell; {reason}."
+    if not manner:
+        return f"{c.candidate} against {c.baseline}: cannot tell; {reason}."
+    success = f". On success: cannot tell; {reason}" if c.episodes_needed else ", and succeeded as often"
+    return f"{c.candidate} is {manner} than {c.baseline}{success}."
 
 
 def details(c: Comparison, *, adjusted: bool) -> Iterator[str]:
@@ -29,20 +41,69 @@ def details(c: Comparison, *, adjusted: bool) -> Iterator[str]:
     holm = f" ({c.adjusted_p_value:.3g} allowing for the other candidates)" if adjusted else ""
     yield f"Success: {100 * c.success_difference:+.1f} points (95% interval {low:+.1f} to {high:+.1f})"
     yield f"Test: p = {c.p_value:.3g}{holm}, {c.pairing}"
-    for label, episodes in (("Won only by the candidate", c.gained), ("Won only by the baseline", c.lost)):
+    for winner, episodes in ((c.candidate, c.gained), (c.baseline, c.lost)):
         if episodes:
-            more = ", ..." if len(episodes) > _EPISODES_SHOWN else ""
-            yield f"{label} ({len(episodes)}): episodes {', '.join(map(str, episodes[:_EPISODES_SHOWN]))}{more}"
-    time = "Completion time (s) where both succeeded" if c.paired else "Completion time (s)"
-    changes = {time: c.completion_time_s, "Peak force (N)": c.peak_force_n, "Return": c.returns}
-    for label, change in changes.items():
-        if change:
-            yield f"{label}: {change.mean:+.3g} (95% interval {change.interval[0]:+.3g} to {change.interval[1]:+.3g})"
+            listed = ", ".join(map(str, episodes[:_EPISODES_SHOWN])) + ", ..." * (len(episodes) > _EPISODES_SHOWN)
+            yield f"Won only by {winner} ({len(episodes)}): episodes {listed}"
+    if time := c.completion_time_s:
+        yield f"Completion time: {_judged(c, time, 's', 'starts from which both succeeded')}"
+    else:
+        yield "Completion times are not compared, because there are too few successes."
+    if force := c.peak_force_n:
+        yield f"Peak force: {_judged(c, force, 'N', 'starts')}"
+        if c.verdict != "cannot tell" and force.verdict == ("gentler" if c.verdict == "worse" else "rougher"):
+            yield "The forces include the failures, which may be gentle only because they never got as far."
+    elif not c.same_force:
+        yield "Forces are not compared, because they were measured in different ways."
+    if c.returns:
+        yield f"Return: {c.returns.mean:+.3g} ({_interval(c.returns)})"
     if not c.same_reward:
         yield "Returns are not compared, because the rewards differ."
     if c.differences:
-        yield "What differs (baseline -> candidate):"
+        yield f"What differs ({c.baseline} -> {c.candidate}):"
         yield from bullets(condensed(c.differences)).splitlines()
+
+
+def _differs(change: JudgedChange) -> bool:
+    return change.verdict not in ("same", "cannot tell")
+
+
+def _judged(c: Comparison, change: JudgedChange, unit: str, starts: str) -> str:
+    if change.verdict == "same":
+        return f"the same, to within {SAME_WITHIN:.0%}"
+    words = f"{c.candidate} is {change.verdict}" if _differs(change) else "cannot tell"
+    if _differs(change) and change.pairs:
+        words += f", on {change.lower_in if change.mean < 0 else change.higher_in:,} of the {change.pairs:,} {starts}"
+    p = f"p = {change.adjusted_p_value:.2g}" if change.adjusted_p_value >= _LEAST_P else f"p < {_LEAST_P}"
+    means = f"{change.baseline_mean:.3g} -> {change.baseline_mean + change.mean:.3g} {unit}"
+    return f"{words}. Mean {means} ({change.mean:+.3g}, {_interval(change)}, {p})"
+
+
+def _interval(change: Change) -> str:
+    return f"95% interval {change.interval[0]:+.3g} to {change.interval[1]:+.3g}"
+
+
+def definitions(meanings: Mapping[str, str], params: Mapping[str, object]) -> dict[str, str]:
+    """The parts of a success criterion in words, with the success term's parameters in place of each ``$name``."""
+    values = {name: f"{value:.3g}" if isinstance(value, float) else value for name, value in params.items()}
+    return {part: Template(meaning).safe_substitute(values) for part, meaning in meanings.items()}
+
+
+def success_parts(manifest: Manifest) -> dict[str, str]:
+    """The definitions that a result's task gave."""
+    meanings = manifest["traces"].get("criterion_meanings", {}) if "traces" in manifest else {}
+    return definitions(meanings, manifest["success_criterion"]["params"])
+
+
+def shaping_note(rewards: object) -> str | None:
+    """Why some terms' totals are negative, if a config's ``rewards``, as plain data, has potential-based shaping."""
+    terms = [section(rewards, name) for name in rewards] if isinstance(rewards, Mapping) else []
+    if not any(term.get("weight") and str(term.get("func")).endswith(":potential_shaping") for term in terms):
+        return None
+    return (
+        "Shaping totals are negative by design: a step pays gamma * new progress - old progress, "
+        "and termination sets progress to 0."
+    )
 
 
 def measures(result: Result, *, returns: bool = True) -> dict[str, str]:
