@@ -1,12 +1,8 @@
 """What an evaluation records of the puck, whose motion is known, and what ``replay`` makes of it."""
 
-import functools
 import os
 import re
 import shutil
-import signal
-import subprocess
-import sys
 
 import imageio_ffmpeg
 import numpy as np
@@ -14,8 +10,8 @@ import pytest
 import torch
 from full_disk import no_file_larger_than
 from PIL import Image
-from playwright.sync_api import expect
 from tensordict import TensorDict
+from viser_pages import served, shows
 
 from assembly_lab.config.runs import open_run
 from assembly_lab.replay import video
@@ -169,18 +165,5 @@ def test_the_viewer_plays_the_episode_beside_its_readings(browser, reference, tm
     row = short_success(reference)
     shutil.copytree(reference.folder, tmp_path / "result")
     (tmp_path / "find.json").touch()
-    line = [sys.executable, "-m", "assembly_lab.cli", "replay", tmp_path, f"--episode={row['episode']}", "--port=0"]
-    heed = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen(line, stdout=subprocess.PIPE, text=True, preexec_fn=heed) as server:
-        try:
-            address = re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
-            page = browser.new_page()
-            page.goto(f"{address}/?fixedDpr=0.05", timeout=120_000)
-            last = {"time": f"{row['duration_s']:.2f} s", "arrival": "+5.0000 | +5.000", "stage": "near"}
-            for label, value in last.items():
-                box = page.get_by_text(label, exact=True).locator("xpath=ancestor::div[.//input][1]//input").first
-                expect(box).to_have_value(value, timeout=120_000)
-            server.send_signal(signal.SIGINT)
-            assert server.wait(120) == 0
-        finally:
-            server.kill()
+    with served(browser, "replay", tmp_path, "--episode", row["episode"]) as page:
+        shows(page, rf"time{row['duration_s']:.2f} s.*stagenear.*arrival\+5.0000\+5.000")

@@ -9,10 +9,27 @@ from assembly_lab.results.scene import SCENE, write_scene
 from assembly_lab.results.traces import LAYOUT, MAX_SAMPLE, Keeper, draft_path
 
 RATE_HZ, LIMIT_STEPS, VARIABLES, BODIES = 15, 150, 15, 16
+SHAPING = "assembly_lab.mdp.rewards:potential_shaping"
 
 
-def episode(steps=30, success=True, *, guide=-0.01, bonus=10.0, stage=2, outcome=None, at_limit=0):
-    """One that is paid ``guide`` on every step and ``bonus`` for success, and spends its time in ``stage``."""
+def episode(
+    steps=30,
+    success=True,
+    *,
+    guide=-0.01,
+    bonus=10.0,
+    stage=2,
+    outcome=None,
+    at_limit=0,
+    path=None,
+    home=False,
+    force=0,
+):
+    """One that is paid ``guide`` on every step and ``bonus`` for success, and spends its time in ``stage``.
+
+    ``path`` gives its stage on each step in place of that, ``home`` holds the criterion's part throughout, and
+    ``force`` adds to its peak force.
+    """
     return locals()
 
 
@@ -21,13 +38,26 @@ def stuck(**changes):
 
 
 def write_result(
-    folder, count, choose, *, stages=("far", "near", "in"), name="policy", term="guide", bare=False, seed=0
+    folder,
+    count,
+    choose,
+    *,
+    stages=("far", "near", "in"),
+    name="policy",
+    term="guide",
+    bare=False,
+    seed=0,
+    terms=(),
+    **offered,
 ):
-    """``choose(index, variables)`` gives each episode. A ``bare`` task has no reward, force, joints or critic."""
-    names, terms = [f"v{i}_m" for i in range(VARIABLES)], [] if bare else [term, "success"]
+    """``choose(index, variables)`` gives each episode. A ``bare`` task has no reward, force, joints or critic.
+
+    ``terms`` are further reward terms, of shaping that pays nothing. ``offered`` adds to the layout of the traces.
+    """
+    names, terms = [f"v{i}_m" for i in range(VARIABLES)], [] if bare else [term, "success", *terms]
     manifest = _manifest(count, name, list(stages), names, terms, bare)
     journal, sample = Journal(folder), min(count, MAX_SAMPLE)
-    layout = {"sample": sample, "steps_per_frame": 1, "critic": not bare, "criterion": ["home"]}
+    layout = {"sample": sample, "steps_per_frame": 1, "critic": not bare, "criterion": ["home"], **offered}
     with journal.claim(manifest, resume=False):
         rows, plans, keeper = [], [], Keeper(sample)
         for index, values in enumerate(np.random.default_rng(seed).random((count, VARIABLES)).tolist()):
@@ -46,7 +76,7 @@ def write_result(
 
 def _row(index, plan, manifest):
     won, bare = int(plan["success"]), not manifest["reward_terms"]
-    pay = [plan["guide"] * plan["steps"], plan["bonus"] * won]
+    pay = [plan["guide"] * plan["steps"], plan["bonus"] * won] + [0.0] * len(manifest["reward_terms"])
     outcome = plan["outcome"] or ("success" if won else "time_out")
     return {
         "episode": index,
@@ -58,7 +88,7 @@ def _row(index, plan, manifest):
         "stage": manifest["stages"][plan["stage"]] if manifest["stages"] else None,
         "duration_s": plan["steps"] / RATE_HZ,
         "steps": plan["steps"],
-        "peak_force_n": None if bare else 5.0 + index * 7919 % 1009 / 100,
+        "peak_force_n": None if bare else 5.0 + plan["force"] + index * 7919 % 1009 / 100,
         "touched_joint_limit": None if bare else plan["at_limit"],
         "return": None if bare else sum(pay),
         **{f"return_{term}": value for term, value in zip(manifest["reward_terms"], pay, strict=False)},
@@ -68,8 +98,9 @@ def _row(index, plan, manifest):
 def _frames(plan, row, terms):
     steps = np.arange(1, plan["steps"] + 1)
     done = (steps == steps[-1]) * plan["success"]
-    pay = [np.full(len(steps), plan["guide"]), plan["bonus"] * done][:terms]
-    columns = [steps, (row["peak_force_n"] or 0) * steps / steps[-1], 0 * steps + plan["stage"], steps / 10, *pay, done]
+    pay = [np.full(len(steps), plan["guide"]), plan["bonus"] * done, *[0 * steps] * terms][:terms]
+    stage = plan["path"] or 0 * steps + plan["stage"]
+    columns = [steps, (row["peak_force_n"] or 0) * steps / steps[-1], stage, steps / 10, *pay, done | plan["home"]]
     return np.column_stack([*columns, np.zeros((len(steps), 7 * BODIES))]).astype(np.float32)
 
 
@@ -103,7 +134,7 @@ def _manifest(count, name, stages, variables, terms, bare):
         "action_delay_steps": [0, 0],
         "starts_controlled": True,
         "start_event": "start",
-        "success_criterion": {"term": "success", "func": "task:success", "params": {}},
+        "success_criterion": {"term": "success", "func": "task:success", "params": {"reach_m": 0.002}},
         "endings": {outcome: {"kind": "termination", "meaning": name} for outcome in ("time_out", "dropped")},
         "stages": stages,
         "measures": [],
@@ -116,5 +147,5 @@ def _manifest(count, name, stages, variables, terms, bare):
         "device": "cpu",
         "backend": "ovphysx",
         "software": {},
-        "env": {},
+        "env": {"rewards": {term: {"func": SHAPING, "weight": 1.0} for term in terms[2:]}},
     }

@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
-from made_up import episode, stuck, write_result
+from made_up import LIMIT_STEPS, episode, stuck, write_result
 
+from assembly_lab.cli.display import main_failure
 from assembly_lab.report.evidence import Evidence
 from assembly_lab.report.examples import representatives
 from assembly_lab.report.factors import factors
@@ -39,12 +40,53 @@ def test_failures_are_grouped_and_a_rare_one_has_its_trace(tmp_path):
 
     assert evidence.funnel() == {"far": 1000, "near": 999, "in": 899}
     assert evidence.dominant_failure() == (
-        "100 of the 101 failures, the largest group, got as far as the near stage and ended by time_out, "
-        "with these parts of success unmet: home."
+        "100 of the 101 failures, the largest group, got as far as the near stage and ended by time_out. "
+        "The counts that follow are of 26 whose states were kept. At the end, 26 were stuck there. "
+        "Parts of success unmet: home in 26. The rest: 1 dropped at far."
     )
     assert chosen[900] == ["Typical dropped at far", "Best-paid failure"]
     assert "Highest force" in chosen[max(evidence.rows, key=lambda row: row["peak_force_n"])["episode"]]
     assert chosen.keys() <= evidence.traces.keys()
+
+
+def path(*stages):
+    """Equal shares of the time limit."""
+    return np.repeat(stages, LIMIT_STEPS // len(stages)).tolist()
+
+
+def test_the_main_failure_counts_what_it_states_and_tells_lost_parts_from_stuck_ones(tmp_path):
+    plans = [stuck(stage=2)] * 8 + [stuck(stage=2, home=True)] * 2 + [stuck(stage=2, path=path(1, 2, 0))] * 3
+    plans += [stuck(stage=1, path=path(1, 0)), episode()]
+    meanings = {"home": "Within $reach_m m of home, for $5 or $nothing."}
+    result = write_result(tmp_path, 15, lambda i, _: plans[i], carrying_stages=["near"], criterion_meanings=meanings)
+    chosen = {title: index for index, titles in representatives(Evidence(result)).items() for title in titles}
+
+    assert main_failure(result).splitlines() == [
+        "13 of the 14 failures, the largest group, got as far as the in stage and ended by time_out. "
+        "At the end, 10 were stuck there and 3 lost the part. Parts of success unmet: home in 11. "
+        "The rest: 1 time_out at near; 1 of those lost the part.",
+        "  home: Within 0.002 m of home, for $5 or $nothing.",
+    ]
+    assert chosen["Typical time_out at in"] < 10 <= chosen["Typical lost part"]
+
+
+@pytest.mark.parametrize(
+    ("plan", "carrying", "words"),
+    [
+        ({"path": path(1, 2, 0)}, [], "At the end, 1 fell back to the far stage."),
+        ({"path": path(1, 2, 1)}, ["near", "in"], "At the end, 1 fell back to the near stage."),
+        ({"path": path(2, 0, 2)}, ["in"], "At the end, 1 was stuck there."),
+        ({"path": [2] * 149 + [0]}, ["in"], "At the end, 1 was stuck there."),
+        ({"path": [1] * 145 + [2] * 5}, [], "At the end, 1 had only just got there."),
+        ({"path": [2] * 149 + [0], "outcome": "dropped"}, ["in"], "At the end, 1 lost the part."),
+        ({"outcome": "dropped"}, ["in"], ""),
+    ],
+    ids=["no carrying stages", "still held", "picked up again", "a flicker", "slow", "lost and ended", "ended"],
+)
+def test_a_failure_is_called_stuck_or_lost_only_when_it_is(tmp_path, plan, carrying, words):
+    result = write_result(tmp_path, 1, lambda *_: stuck(stage=2, **plan), carrying_stages=carrying)
+
+    assert Evidence(result).groups[0].account() == f"{words} Parts of success unmet: home in 1.".strip()
 
 
 def test_the_variable_that_decides_comes_first_even_when_both_its_ends_fail(tmp_path):

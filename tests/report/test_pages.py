@@ -1,12 +1,15 @@
 """The pages, in headless Chromium."""
 
+import os
 import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from made_up import episode, stuck, write_result
+from playwright.sync_api import expect
 
 from assembly_lab.cli import main
 from assembly_lab.report.page import write_report
@@ -27,10 +30,45 @@ def test_ten_thousand_episodes_make_a_small_page_that_fits_a_phone(tmp_path, ope
     assert page.evaluate("[...document.querySelectorAll('main > [id]')].map(part => part.id)") == SECTIONS
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
     assert "Success depends on v0_m" in page.inner_text("#verdict")
+    assert page.locator("#variables figcaption b").all_inner_texts() == ["v0_m"]
+    assert "No other variable matters" in page.inner_text("#variables")
+
+
+def test_a_report_has_contents_definitions_and_no_empty_charts(tmp_path, open_page):
+    offered = {"terms": ["approach"], "criterion_meanings": {"home": "Within $reach_m m."}}
+    page = open_page(write_report(write_result(tmp_path, 32, lambda i, _: episode() if i % 3 else stuck(), **offered)))
+
+    assert [link.get_attribute("href") for link in page.locator("nav a").all()] == [f"#{id}" for id in SECTIONS]
+    assert page.locator("#variables .plot").count() == 0
+    assert "No variable matters, as far as 32 episodes can show" in page.inner_text("#variables")
+    assert "Shaping totals are negative" in page.inner_text("#reward")
+    page.click("#dominant a")
+    expect(page.get_by_text("Within 0.002 m.")).to_be_in_viewport()
+    page.click("nav a[href='#episodes']")
+    expect(page.locator("#episodes h2")).to_be_in_viewport()
+
+
+def test_results_keep_their_own_names_and_a_copied_command_runs_anywhere(tmp_path, open_page, monkeypatch):
+    (work := tmp_path / "my work").mkdir()
+    monkeypatch.chdir(work)
+    write_result(Path("B"), 12, lambda i, _: episode(40, force=3) if i else stuck())
+    write_result(Path("A"), 12, lambda *_: episode(30))
+    assert main(["compare", "B", "A"]) == 0
+    page = open_page(work / "A/compare.html")
+
+    assert page.inner_text(".finding b").startswith("A is faster and gentler than B. On success: cannot tell")
+    assert page.locator("#verdict tr").first.locator("th").all_inner_texts() == ["", "B", "A"]
+    assert set(page.locator(".legendtext").all_text_contents()) == {"A", "B"}
+    assert re.findall("baseline|candidate|Shaping", page.inner_text("main")) == []
+    command = f"{page.inner_text('pre')} --episode 12"  # Only a replay that has read the result knows this limit.
+    bare = {"PATH": "/usr/bin:/bin", "PYTHONPATH": os.environ.get("PYTHONPATH", "")}
+    done = subprocess.run(command, shell=True, cwd=tmp_path, env=bare, capture_output=True, text=True)
+    assert f"{work / 'B'} has no episode 12. Choose from 0 to 11." in done.stderr
 
 
 def test_markup_in_names_stays_text(tmp_path, open_page, capsys):
     names = {"name": MARKUP + "</script>", "term": MARKUP, "stages": ("far", MARKUP, "in")}
+    names["criterion_meanings"] = {"home": MARKUP}
     results = [
         write_result(tmp_path / f"{MARKUP}{n}", 8, lambda i, _, n=n: stuck() if i < n else episode(), **names)
         for n in (7, 1)

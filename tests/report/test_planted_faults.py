@@ -44,7 +44,8 @@ def test_a_vial_that_is_never_released(first_screen):
     found = first_screen(VIAL, 6, make_policy=never_releases)
 
     assert "All 4 failures got as far as the release stage" in found["dominant"]
-    assert "jaws_open" in found["dominant"]
+    assert "4 were stuck there" in found["dominant"]
+    assert "jaws_open in 4" in found["dominant"]
     assert "alarm" not in found
 
 

@@ -2,13 +2,14 @@
 
 import dataclasses
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy import stats
 
 from assembly_lab.cli import main
-from assembly_lab.results import load_result
+from assembly_lab.results import load_result, wording
 from assembly_lab.results.comparison import compare
 
 
@@ -33,6 +34,7 @@ def test_a_pair_gets_the_exact_test_and_the_episodes_that_flipped(write_result, 
     assert answer["p_value"] == pytest.approx(stats.binomtest(10, 11).pvalue)
     assert (answer["gained"], answer["lost"]) == (list(range(1, 11)), [0])
     assert answer["completion_time_s"]["mean"] == 0
+    assert answer["completion_time_s"]["verdict"] == "same"
     assert "a is worse than b." in run(candidate, baseline)[1]
 
 
@@ -43,6 +45,62 @@ def test_a_small_difference_cannot_be_told(write_result, run):
     assert needed > 64
     assert f"cannot tell; about {needed} episodes would" in run(baseline, candidate)[1]
     assert "cannot tell; the success rates are equal" in run(baseline, baseline)[1]
+
+
+def changed(result, name, **columns):
+    """The result under another name, with something added to each episode's value in some columns."""
+    added = {key: np.broadcast_to(values, len(result.episodes)) for key, values in columns.items()}
+    rows = [row | {key: row[key] + float(added[key][i]) for key in added} for i, row in enumerate(result.episodes)]
+    return dataclasses.replace(result, folder=Path(name), episodes=rows)
+
+
+@pytest.mark.parametrize(
+    ("episodes", "time", "force", "verdicts", "sentence"),
+    [
+        (16, -0.2, -3, ("faster", "gentler"), "b is faster and gentler than a, and succeeded as often."),
+        (16, 0.2, -3, ("slower", "gentler"), "b is slower but gentler than a, and succeeded as often."),
+        (16, 0, [0.1] * 15 + [90], ("same", "rougher"), "b is rougher than a, and succeeded as often."),
+        (16, [0.5, -0.5] * 8, 1e-8, ("cannot tell", "same"), "b against a: cannot tell; the success rates are equal."),
+        (3, -0.2, 0, ("cannot tell", "cannot tell"), "b against a: cannot tell; the success rates are equal."),
+    ],
+    ids=["both better", "a trade", "one start far worse than the rest", "noise and rounding", "too few"],
+)
+def test_time_and_force_get_verdicts_of_their_own(write_result, episodes, time, force, verdicts, sentence):
+    a = changed(load_result(write_result("a", "1" * episodes)), "a")
+    (found,) = compare(a, [changed(a, "b", duration_s=time, peak_force_n=force)])
+
+    assert (found.completion_time_s.verdict, found.peak_force_n.verdict) == verdicts
+    assert found.verdict == "cannot tell"
+    assert wording.verdict(found) == sentence
+
+
+def test_a_policy_that_is_gentle_because_it_fails_is_not_praised_for_it(write_result):
+    a, b = (load_result(write_result(name, won * 16)) for name, won in ("a1", "b0"))
+    (found,) = compare(changed(a, "a"), [changed(b, "b", peak_force_n=-5)])
+    text = "\n".join(wording.details(found, adjusted=False))
+
+    assert wording.verdict(found) == "b is worse than a. It succeeds less often, and is gentler."
+    assert "Peak force: b is gentler, on 16 of the 16 starts. Mean 12.5 -> 7.5 N" in text
+    assert "The forces include the failures" in text
+    assert "times are not compared" in text
+
+
+@pytest.mark.parametrize(("candidates", "paired"), [(1, True), (3, True), (1, False)])
+def test_equal_policies_are_rarely_told_apart_by_time_or_force(write_result, candidates, paired):
+    template = load_result(write_result("a", "1" * 32, {"starts_controlled": paired}))
+    template = changed(template, "a", duration_s=-(np.arange(32) % 3), peak_force_n=-np.arange(32))
+    rng = np.random.default_rng(0)
+
+    def draw():
+        return changed(template, "b", duration_s=rng.poisson(9, 32) / 15, peak_force_n=rng.lognormal(1, 1, 32))
+
+    alarms = []
+    for _ in range(600):
+        found = compare(draw(), [draw() for _ in range(candidates)])
+        verdicts = {change.verdict for c in found for change in (c.completion_time_s, c.peak_force_n)}
+        alarms.append(bool(verdicts - {"same", "cannot tell"}))
+
+    assert 0.01 < np.mean(alarms) < 0.07
 
 
 def test_a_shorter_result_is_paired_on_the_starts_that_both_ran(write_result, run):
@@ -138,7 +196,7 @@ def camera_pair(write_result, event):
 
 def test_a_camera_student_is_paired_with_its_teacher_and_the_listing_is_short(write_result, run):
     status, text = run(*camera_pair(write_result, "assembly_lab.mdp.camera:randomise_appearance"))
-    listed = text.partition("What differs (baseline -> candidate):")[2].partition("Report:")[0]
+    listed = text.partition("What differs (a -> b):")[2].partition("Report:")[0]
 
     assert (status, "paired on the 4 starts" in text) == (0, True)
     assert [line.strip() for line in listed.strip().splitlines()] == [
@@ -171,7 +229,7 @@ def test_returns_under_different_rewards_are_never_shown(write_result, run):
 def test_markup_in_a_name_stays_text(write_result, run):
     _, text = run(write_result("[red]a", "01"), write_result("b", "11", {"policy.name": "[/b]:smile:"}))
 
-    assert text.count("[red]a") == 2
+    assert "b against [red]a: cannot tell" in text
     assert "[/b]:smile:" in text
 
 

@@ -51,7 +51,11 @@ def run(args: argparse.Namespace) -> int:
         from assembly_lab.replay.viewer import serve
 
         with contextlib.suppress(KeyboardInterrupt):
-            serve(recording, args.port, lambda url: print(f"Open {url}. Ctrl-C ends it.", file=stdout, flush=True))
+            serve(
+                recording,
+                args.port,
+                lambda url: print(f"Open {url} to watch. Ctrl-C ends it.", file=stdout, flush=True),
+            )
     return 0
 
 

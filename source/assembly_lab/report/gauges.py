@@ -26,10 +26,14 @@ class Gauges:
 
     def __init__(self, gui: GuiApi, meanings: Mapping[str, str], note: str | None) -> None:
         pages = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True)
-        self._template = pages.get_template("gauges.html.j2", globals={"meanings": meanings, "note": note})
+        self._macros, self._note = vars(pages.get_template("gauges.html.j2").module), note
         panel = gui.add_panel()
         with panel.add_tab("Readings"):
+            gui.add_html(str(self._macros["style"]()))
             self._table = gui.add_html("")
+        if meanings:
+            with panel.add_tab("What success needs"):
+                gui.add_html(str(self._macros["definitions"](meanings)))
         panel.dock_left()
         panel.set_width(WIDTH)
 
@@ -38,4 +42,4 @@ class Gauges:
     ) -> None:
         """Show one step. Each reward term has its value on that step, and its sum so far in the episode."""
         total = [sum(column) for column in zip(*rewards.values(), strict=True)]
-        self._table.content = self._template.render(now=now, criterion=criterion, rewards=rewards, total=total)
+        self._table.content = str(self._macros["readings"](now, criterion, rewards, total, self._note))
