@@ -20,6 +20,7 @@ from assembly_lab.errors import DiskFull, InputError, disk_full
 from assembly_lab.interrupts import interruptible
 
 COMMANDS = (
+    "parts",
     "evaluate",
     "compare",
     "report",

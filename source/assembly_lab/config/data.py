@@ -17,6 +17,9 @@ from assembly_lab.errors import InputError
 
 OPAQUE = "<object>"
 """Stands for a value that is not plain data, such as a tensor."""
+PARTS_SOURCE = ".parts.source"
+"""Ends the field that names a folder of measured parts. A file may set it: the folder holds only checked numbers and
+triangles, and their digest is saved beside the field."""
 
 _CODE_OR_FILE_FIELD = re.compile(r"(^|_)(func|fn|class|class_type|class_name|launcher_type|path|file|dir|url)(_|$)")
 _CODE_OR_FILE_TEXT = re.compile(r"[:/]|lambda\b")
@@ -67,7 +70,7 @@ def names_code(field: str, value: object) -> bool:
         return any(names_code(f"{field}.{key}", item) for key, item in value.items())
     if isinstance(value, list | tuple | set):
         return any(names_code(field, item) for item in value)
-    if not isinstance(value, str):
+    if not isinstance(value, str) or field.endswith(PARTS_SOURCE):
         return False
     return bool(_CODE_OR_FILE_FIELD.search(field.rpartition(".")[2]) or _CODE_OR_FILE_TEXT.search(value))
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
-from assembly_lab.config.data import declared_type, is_config, members, plain, term_parameters
+from assembly_lab.config.data import PARTS_SOURCE, declared_type, is_config, members, plain, term_parameters
 from assembly_lab.config.fields import brief, suggestion
 from assembly_lab.config.presets import SELECTORS, TaskPresets
 from assembly_lab.config.table import ENGINE, Role, Roles
@@ -120,9 +120,13 @@ def overrides_with_roles(task: str, overrides: Sequence[str], role: Roles, roles
 
 def assign(configs: dict[str, object], values: Mapping[str, object]) -> None:
     """Set dotted fields of the ``env`` and ``agent`` configs, refusing a mistyped name and an impossible value."""
-    # Which other fields exist depends on a term's function and a network's class.
-    for key in sorted(values, key=lambda key: not key.endswith((".func", ".class_name"))):
-        _assign(configs, key, values[key])
+    # Which other fields exist depends on a term's function and a network's class. Measured parts set many fields.
+    first = [key for key in values if key.endswith((".func", ".class_name", PARTS_SOURCE))]
+    for keys in (first, [key for key in values if key not in first]):
+        for key in keys:
+            _assign(configs, key, values[key])
+        if load_source := getattr(members(configs.get("env")).get("parts"), "load_source", None):
+            load_source()
 
 
 def _assign(configs: dict[str, object], key: str, value: object) -> None:

@@ -12,7 +12,7 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from assembly_lab.config.data import plain
+from assembly_lab.config.data import PARTS_SOURCE, plain
 from assembly_lab.config.fields import brief, bullets, value_at, within
 from assembly_lab.config.mismatches import Comparer, Kind, Mismatch
 from assembly_lab.config.presets import DEFAULT, Alternatives, TaskPresets, are_alike, selected_name
@@ -48,7 +48,9 @@ class Restoration:
         self.sources = [source_for(each, presets, plain(self.env_cfg)) for each in saved]
         self._inferred: dict[str, tuple[str, Source]] = {}
         self._typed_presets: list[str] = []
-        """The fields at which the user chose another preset than the saved one, and so all that lies inside."""
+        """The fields at which the user chose another preset or other parts than were saved, and so all that lies inside."""
+        if f"env{PARTS_SOURCE}" in typed:
+            self._typed_presets.append("env.parts")
         self._restored: list[tuple[Mismatch, Source]] = []
 
         self._engine = self._choose_engine()

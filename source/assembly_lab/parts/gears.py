@@ -13,7 +13,12 @@ from isaaclab.utils import configclass
 
 from assembly_lab.parts import shafts
 from assembly_lab.parts.checks import require, require_sizes
-from assembly_lab.parts.solids import Solid, box, disc_area, polar, rotated, turned
+from assembly_lab.parts.pair import Pair
+from assembly_lab.parts.solids import STEEL_KG_M3, Solid, box, disc_area, polar, rotated, turned
+from assembly_lab.parts.source import Source
+from assembly_lab.parts.source_cfg import SourcedCfg, micrometres
+from assembly_lab.parts.train import HUB_SIDES as ROUND_HUB_SIDES
+from assembly_lab.parts.train import LEAST_CHAMFER_M, LEAST_GRIP_M, gear_solids
 
 PRESSURE_ANGLE = math.radians(20.0)
 ADDENDUM, DEDENDUM = 1.0, 1.25  # in modules: the standard full-depth tooth
@@ -28,12 +33,12 @@ SHOULDER_HEIGHT_M = 0.002
 SHOULDER_SIDES = 12
 FINGER_REACH_M = 0.02
 """From the hub's flat to the farthest corner of a finger that grips it."""
-DENSITY_KG_M3 = 7850.0
-"""Of steel."""
+FINGERTIP_M = 0.012
+"""The least height of the TCP above the teeth. The pads reach 9.5 mm below it, and a grasp may be 2 mm low."""
 
 
 @configclass
-class GearSetCfg:
+class GearSetCfg(SourcedCfg):
     """The dimensions of the held gear, the installed gear and their fixture.
 
     No property may raise on bad dimensions: Isaac Lab reads them all whenever it builds or copies a config.
@@ -44,18 +49,66 @@ class GearSetCfg:
     installed_teeth: int = 30
     face_width_m: float = 0.010
     bore_m: float = 0.010
-    clearance_m: float = 0.0005
-    """Diametral. However the gear is turned, it can move across its shaft by 75% to 100% of this, in any direction."""
     backlash_m: float = 0.0003
     """The free play along the pitch circle at the nominal centre distance."""
     chamfer_m: float = 0.0005
     """Radial, on the shaft's tip and the bore's mouth. The teeth have square ends."""
     shaft_height_m: float = 0.020
     hub_height_m: float = 0.032
-    """Of the held gear's octagonal hub, which the fingers grip."""
+    """From the held gear's lower face to the top of its hub, which the fingers grip."""
+
+    def measured_fields(self, source: Source) -> dict[str, object]:
+        """The face is the installed gear's, which is the height at which the teeth meet."""
+        pair = Pair.of(source.train)
+        held, installed = (source.train.gears[index] for index in (pair.held, pair.installed))
+        shaft = source.train.shafts[pair.held]
+        lengths = {
+            "module_m": held.module_m,
+            "face_width_m": installed.face_width_m,
+            "bore_m": held.bore_m,
+            "clearance_m": source.train.clearance_m(pair.held),
+            "backlash_m": source.backlash_m[min(pair.held, pair.installed)],
+            "chamfer_m": max(shaft.chamfer_m, LEAST_CHAMFER_M),
+            "shaft_height_m": shaft.height_m,
+            "hub_height_m": held.height_m,
+        }
+        counts = {"teeth": held.teeth, "installed_teeth": installed.teeth}
+        return counts | {name: micrometres(length) for name, length in lengths.items()}
+
+    def pair(self) -> Pair | None:
+        """The user's own parts, if :attr:`source` names any."""
+        return Pair.of(train) if (train := self.measured_train()) else None
 
     def validate_config(self) -> None:
         """Refuse dimensions that make no working pair of gears."""
+        self.load_source()
+        if pair := self.pair():
+            self._require_measured_fit(pair)
+        else:
+            self._require_drawable()
+
+    def _require_measured_fit(self, pair: Pair) -> None:
+        held = pair.train.gears[pair.held]
+        wall = held.hub_diameter_m / 2 * math.cos(math.pi / HUB_SIDES) - held.bore_m / 2
+        rules = {
+            "have a hub that fits the Panda's 80 mm grip": self.hub_width_m < 0.078,
+            "have a hub with a wall around the bore and its chamfer": wall > held.chamfer_m,
+            f"have a hub that stands at least {LEAST_GRIP_M:g} m above the teeth, for the fingers": (
+                self.hub_height_m >= self._teeth_top_m() + LEAST_GRIP_M - 1e-6
+            ),
+            f"weigh at least {MIN_MASS_KG:g} kg": self.mass_kg >= MIN_MASS_KG,
+            f"have a clearance from {self.least_clearance_m:g} m to half its bore: set env.parts.clearance_m": (
+                0.98 * self.least_clearance_m <= self.clearance_m < self.bore_m / 2
+            ),
+            "mesh with a face at least 0.002 m wide": self.face_width_m >= 0.002,
+            "have a shaft that is taller than the teeth, and than four of its chamfers": (
+                self.shaft_height_m > max(self.face_width_m, 4 * self.chamfer_m)
+            ),
+            "be at most 0.14 m tall together with its shaft": self.shaft_height_m + self.hub_height_m <= 0.14,
+        }
+        require({f"the held gear, with {held.teeth} teeth, must {rule}": holds for rule, holds in rules.items()})
+
+    def _require_drawable(self) -> None:
         require_sizes(self)
         require(
             {
@@ -93,8 +146,8 @@ class GearSetCfg:
                 "chamfer_m must be under a quarter of shaft_height_m and of hub_height_m": (
                     4 * self.chamfer_m < min(self.shaft_height_m, self.hub_height_m)
                 ),
-                "hub_height_m must exceed face_width_m by the finger pad's 21 mm": (
-                    self.hub_height_m >= self.face_width_m + 0.021
+                f"hub_height_m must exceed face_width_m by {LEAST_GRIP_M:g}, for the fingers to grip": (
+                    self.hub_height_m >= self.face_width_m + LEAST_GRIP_M - 1e-9
                 ),
             }
         )
@@ -104,12 +157,25 @@ class GearSetCfg:
         return self.module_m * (teeth / 2 + modules_out)
 
     @property
+    def grip_height_m(self) -> float:
+        """From the lower face to the TCP. The pads cover the top of the hub, or overhang one that is short."""
+        return max(self.hub_height_m - 0.009, self._teeth_top_m() + FINGERTIP_M)
+
+    def _teeth_top_m(self) -> float:
+        pair = self.pair()
+        return max(self.face_width_m, pair.train.gears[pair.held].face_width_m if pair else 0.0)
+
+    @property
     def centre_distance_m(self) -> float:
+        if pair := self.pair():
+            return pair.centre_distance_m
         return self.radius(self.teeth) + self.radius(self.installed_teeth)
 
     @property
     def hub_width_m(self) -> float:
-        """Across the flats. The hub's corners touch the root circle."""
+        """Across the flats. A generated hub is an octagon whose corners touch the root circle."""
+        if pair := self.pair():
+            return pair.train.gears[pair.held].hub_diameter_m * math.cos(math.pi / ROUND_HUB_SIDES)
         return 2 * self.radius(self.teeth, -DEDENDUM) * math.cos(math.pi / HUB_SIDES)
 
     @property
@@ -121,15 +187,19 @@ class GearSetCfg:
     @property
     def mass_kg(self) -> float:
         """Of the held gear. Its teeth fill their own gaps, so its face weighs as much as its pitch circle."""
+        if pair := self.pair():
+            return pair.train.gears[pair.held].mass_kg
         face, bore = disc_area(2 * self.radius(self.teeth)), disc_area(self.bore_m)
         hub = disc_area(self.hub_width_m) * math.tan(math.pi / HUB_SIDES) / (math.pi / HUB_SIDES)
-        return DENSITY_KG_M3 * ((face - hub) * self.face_width_m + (hub - bore) * self.hub_height_m)
+        return STEEL_KG_M3 * ((face - hub) * self.face_width_m + (hub - bore) * self.hub_height_m)
 
     @property
     def installed_mass_kg(self) -> float:
         """Of the installed gear with its axle."""
+        if pair := self.pair():
+            return pair.train.gears[pair.installed].mass_kg
         face, axle = disc_area(2 * self.radius(self.installed_teeth)), disc_area(self.bore_m)
-        return DENSITY_KG_M3 * ((face - axle) * self.face_width_m + axle * self.axle_height_m)
+        return STEEL_KG_M3 * ((face - axle) * self.face_width_m + axle * self.axle_height_m)
 
     @property
     def shoulder_radius_m(self) -> float:
@@ -181,6 +251,8 @@ def held_gear(parts: GearSetCfg) -> list[Solid]:
     Each face of the bore belongs to one solid, and the solids overlap, so the shaft meets no seam. The two on the
     y axis make up the whole of the hub's sides, so that a finger pad touches one solid: contacts set the speed.
     """
+    if pair := parts.pair():
+        return gear_solids(pair.train.gears[pair.held])
     bore, flat, chamfer, top = parts.bore_m / 2, parts.hub_width_m / 2, parts.chamfer_m, parts.hub_height_m
     corner, mouth = flat * math.tan(math.pi / HUB_SIDES), bore + chamfer
 
@@ -199,6 +271,8 @@ def held_gear(parts: GearSetCfg) -> list[Solid]:
 
 def installed_gear(parts: GearSetCfg) -> list[Solid]:
     """Teeth around a disc, in one piece with its shaft. It turns on a joint."""
+    if pair := parts.pair():
+        return pair.installed_solids()
     root = parts.radius(parts.installed_teeth, -DEDENDUM)
     disc = turned([(root, 0), (root, parts.face_width_m)], 16)
     axle = turned([(parts.bore_m / 2, 0), (parts.bore_m / 2, parts.axle_height_m)], 16)
@@ -207,6 +281,8 @@ def installed_gear(parts: GearSetCfg) -> list[Solid]:
 
 def base(parts: GearSetCfg) -> list[Solid]:
     """The plate, and the free shaft on its shoulder. The shoulder is the seat; the teeth clear the plate."""
+    if pair := parts.pair():
+        return pair.base_solids()
     chamfer = (parts.chamfer_m, CHAMFER_SLOPE * parts.chamfer_m)
     shaft = shafts.shaft_solids(parts.bore_m, parts.clearance_m, parts.shaft_height_m, *chamfer)
     shoulder = turned([(parts.shoulder_radius_m, z) for z in (-SHOULDER_HEIGHT_M, 0)], SHOULDER_SIDES)

@@ -14,6 +14,7 @@ MAX_POINTS = 32
 """On a GPU, PhysX takes hulls of at most 64 faces, and a hull of this many points never has more."""
 WEDGE_SIDES = 8
 """With these, a wedge of a three-point profile has 29 points."""
+STEEL_KG_M3 = 7850.0
 
 
 def disc_area(diameter: float) -> float:

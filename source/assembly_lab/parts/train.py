@@ -20,6 +20,8 @@ TOOTH_LIFT_M = 0.0005
 """The teeth's colliders stop this far short of the lower face, so that a resting gear has 12 contacts, not 70."""
 CONTACT_OFFSET_M = 0.0002
 """Twice this is under :data:`TOOTH_LIFT_M`."""
+LEAST_GRIP_M = 0.007
+"""Of hub above the teeth: the fingertips stay clear of the teeth, and grip the rest."""
 LEAST_CHAMFER_M = 0.0001
 """A square edge is built with this chamfer, as the solids need one."""
 

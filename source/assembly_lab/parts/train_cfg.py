@@ -11,20 +11,20 @@ from isaaclab.utils import configclass
 from assembly_lab.parts import gears
 from assembly_lab.parts.checks import require, require_sizes
 from assembly_lab.parts.shafts import BORE_SIDES, least_clearance
-from assembly_lab.parts.solids import disc_area
-from assembly_lab.parts.train import Gear, Shaft, Train
+from assembly_lab.parts.solids import STEEL_KG_M3, disc_area
+from assembly_lab.parts.source import Source
+from assembly_lab.parts.source_cfg import SourcedCfg, micrometres
+from assembly_lab.parts.train import LEAST_GRIP_M, Gear, Shaft, Train
 
 GEARS = 3
 PLATE_THICKNESS_M = 0.005
 PLATE_MARGIN_M = 0.0065
-LEAST_GRIP_M = 0.007
-"""Of hub above the teeth: the fingertips stay clear of the teeth, and grip the rest."""
 WIDEST_HUB_M = 0.068
 """The Panda's 80 mm, less the room that the fingers need around a hub whose place is only estimated."""
 
 
 @configclass
-class GearTrainCfg:
+class GearTrainCfg(SourcedCfg):
     """Three gears in a row, and their base. The middle one meshes with both of the others.
 
     No property may raise on bad dimensions: Isaac Lab reads them all whenever it builds or copies a config.
@@ -38,8 +38,6 @@ class GearTrainCfg:
     height_m: float = 0.020
     """Of each gear with its hub."""
     shaft_height_m: float = 0.020
-    clearance_m: float = 0.0005
-    """Diametral. However a gear is turned, it can move across its shaft by 75% to 100% of this, in any direction."""
     backlash_m: float = 0.0003
     """Along the pitch circle, at the standard centre distance."""
     chamfer_m: float = 0.0005
@@ -47,12 +45,32 @@ class GearTrainCfg:
 
     def train(self) -> Train:
         """The parts, or an ``InputError`` if no arm could assemble them."""
-        train = self._generated()
+        train = self.measured_train() or self._generated()
         _require_assemblable(train)
         return train
 
     def validate_config(self) -> None:
+        self.load_source()
         self.train()
+
+    def measured_fields(self, source: Source) -> dict[str, object]:
+        """Where the gears differ, the least of their values."""
+        train = source.train
+        lengths = {
+            "module_m": (gear.module_m for gear in train.gears),
+            "face_width_m": (gear.face_width_m for gear in train.gears),
+            "bore_m": (gear.bore_m for gear in train.gears),
+            "height_m": (gear.height_m for gear in train.gears),
+            "shaft_height_m": (shaft.height_m for shaft in train.shafts),
+            "clearance_m": map(train.clearance_m, range(len(train.gears))),
+            "backlash_m": source.backlash_m,
+            "chamfer_m": (shaft.chamfer_m for shaft in train.shafts),
+        }
+        return {
+            "teeth": tuple(gear.teeth for gear in train.gears),
+            "hub_diameters_m": tuple(micrometres(gear.hub_diameter_m) for gear in train.gears),
+            **{name: micrometres(min(values, default=0.0)) for name, values in lengths.items()},
+        }
 
     def _generated(self) -> Train:
         self._require_drawable()
@@ -80,7 +98,7 @@ class GearTrainCfg:
             height_m=self.height_m,
             chamfer_m=self.chamfer_m,
             chamfer_length_m=gears.CHAMFER_SLOPE * self.chamfer_m,
-            mass_kg=gears.DENSITY_KG_M3 * volume,
+            mass_kg=STEEL_KG_M3 * volume,
             tooth=tuple((radius, gears.tooth_half_angle(form, teeth, radius)) for radius in sorted({root, *flank})),
         )
 
@@ -115,7 +133,9 @@ def _require_assemblable(train: Train) -> None:
             ),
             "have a face at least 0.003 m wide": gear.face_width_m >= 0.003,
             f"weigh at least {gears.MIN_MASS_KG:g} kg": gear.mass_kg >= gears.MIN_MASS_KG,
-            f"have a clearance of at least {least:g} m, to be modelled with its bore": clearance >= least - 1e-9,
+            f"have a clearance of at least {least:g} m, to be modelled with its bore: set env.parts.clearance_m": (
+                clearance >= 0.98 * least
+            ),
             "have a clearance and a chamfer that leave a shaft": clearance + 2 * shaft.chamfer_m < gear.bore_m / 2,
             "have a shaft that is taller than the teeth, and than four of its chamfers": (
                 shaft.height_m > max(4 * shaft.chamfer_m, *(other.face_width_m for other in train.gears))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from assembly_lab.config.data import PARTS_SOURCE
 from assembly_lab.config.fields import Difference, differences, section, value_at, within
 from assembly_lab.config.table import CONDITIONS, Role, Roles
 from assembly_lab.errors import InputError
@@ -43,6 +44,8 @@ def manifest_differences(
     conditions = [d for key in _CONDITIONS for d in differences(left[key], right[key], key)]
     choices = [d for key in _CHOICES for d in differences(left[key], right[key], key)]
     for difference in differences(*envs, "env"):
+        if difference.field.endswith(PARTS_SOURCE):  # The digest beside it says whether the parts differ.
+            continue
         if role(difference.field) is not Role.MACHINE and not within(difference.field, repeated):
             (conditions if role(difference.field) in CONDITIONS else choices).append(difference)
     if "curriculum_end" in left and "curriculum_end" in right:

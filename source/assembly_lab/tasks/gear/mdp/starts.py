@@ -41,7 +41,7 @@ EASIEST_HEIGHT_M = 0.002
 
 def grip_height(parts: GearSetCfg) -> float:
     """The TCP's nominal height above the gear's lower face."""
-    return parts.hub_height_m - 0.009
+    return parts.grip_height_m
 
 
 class GearStart(StartTerm):
