@@ -188,6 +188,8 @@ def _hub_radius(scans: list[Rays], root: float, notes: list[str]) -> float | Non
         (np.abs(radii / hub - 1) > 0.04).mean() > 0.25
     ):
         notes.append(f"has a hub that is not a plain cylinder. Its collider is one, {2000 * hub:.3g} mm across")
+    if any(((rays.hits == 0).mean() > 0.01) for rays in scans):
+        notes.append("has a hole or a slot in its hub, as for a set screw, which its colliders leave out")
     return min(hub, root)
 
 

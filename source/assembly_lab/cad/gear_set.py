@@ -15,6 +15,7 @@ from assembly_lab.cad.gear import MeasuredGear, measure_gear
 from assembly_lab.cad.layout import Place, arrange, mm, require_one_pitch
 from assembly_lab.cad.reading import CadFile, check_file, read_file
 from assembly_lab.cad.recognising import blaming, recognise
+from assembly_lab.cad.sections import cut
 from assembly_lab.cad.units import METRES_IN, Unit, choose_units
 from assembly_lab.errors import InputError
 from assembly_lab.parts.solids import rotated
@@ -138,6 +139,11 @@ def _assemble(found: GearSet, base: Base) -> None:
             f"{found.base_name} seats its gears on shoulders {mm(middle.seat)} high. "
             "The collider of the whole plate is raised to that height."
         )
+    outline = cut(found.base.triangles, bottom + 0.4871 * (-middle.seat - bottom))
+    if not shapely.dwithin(
+        shapely.box(left, front, right, back).boundary, shapely.points(outline.mean(axis=1)), _LEVEL_M
+    ).all():
+        found.notes.append(f"{found.base_name} has a plate that is not a solid box. Its collider is one.")
     raised = found.base.triangles[found.base.triangles[..., 2] > _LEVEL_M][:, :2]
     on_shafts = [np.linalg.norm(raised - pin.centre, axis=1) < 1.35 * pin.radius for pin in pins]
     if not np.any(on_shafts, axis=0).all():

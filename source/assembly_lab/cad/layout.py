@@ -74,7 +74,7 @@ def require_one_pitch(gears: Mapping[str, MeasuredGear]) -> None:
         if not math.isclose(ours.module_m, theirs.module_m, rel_tol=0.02):
             cause = f"their modules are {mm(ours.module_m)} and {mm(theirs.module_m)}"
         elif (
-            ours.is_involute and theirs.is_involute and abs(ours.pressure_angle_rad - theirs.pressure_angle_rad) > 0.06
+            ours.is_standard and theirs.is_standard and abs(ours.pressure_angle_rad - theirs.pressure_angle_rad) > 0.06
         ):
             cause = "their pressure angles are " + " and ".join(
                 f"{math.degrees(form.pressure_angle_rad):.1f}°" for form in (ours, theirs)

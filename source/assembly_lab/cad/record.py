@@ -35,7 +35,7 @@ class GearRecord(TypedDict):
     module_m: float
     bore_m: float
     face_width_m: float
-    pressure_angle_rad: float
+    pressure_angle_rad: float | None
     tip_diameter_m: float
     root_diameter_m: float
     hub_diameter_m: float | None
@@ -155,7 +155,7 @@ def _gear(found: GearSet, name: str, gear: MeasuredGear, collider: Triangles) ->
         "module_m": model.module_m,
         "bore_m": model.bore_m,
         "face_width_m": high - low,
-        "pressure_angle_rad": gear.form.pressure_angle_rad,
+        "pressure_angle_rad": gear.form.pressure_angle_rad if gear.form.is_standard else None,
         "tip_diameter_m": 2 * gear.teeth.tip,
         "root_diameter_m": 2 * gear.teeth.root,
         "hub_diameter_m": model.hub_diameter_m if gear.has_hub else None,

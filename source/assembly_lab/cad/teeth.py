@@ -107,10 +107,12 @@ def measure_teeth(section: Segments, count: int) -> Teeth:
 
     radii = np.linspace(root, tip, 49)
     low, high = np.sort([tooth, np.roll(tooth, 1)], axis=0)
-    # Just under the tip, since the tip's land may be a chord of its circle.
-    probes = np.minimum(radii, tip - 0.01 * (tip - root))[:, None]
+    # The last is half a step under the tip, since the tip's land may be a chord of its circle.
+    probes = np.minimum(radii, radii[-2:].mean())[:, None]
     inside = ((high - probes) / np.maximum(high - low, 1e-9 * tip)).clip(0, 1)
-    return Teeth(count, phase, radii, inside.mean(axis=1) * math.pi / count)
+    half_angles = inside.mean(axis=1) * math.pi / count
+    half_angles[-1] = max(0.0, 2 * half_angles[-1] - half_angles[-2])
+    return Teeth(count, phase, radii, half_angles)
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,8 @@ class ToothForm:
     module_m: float
     pressure_angle_rad: float
     base_radius_m: float
-    is_involute: bool
+    is_standard: bool
+    """Whether the flanks are involutes at a usual pressure angle. If not, that angle is only the nearest fit."""
     notes: list[str]
 
 
@@ -136,7 +139,7 @@ def tooth_form(teeth: Teeth) -> ToothForm:
     notes = []
     tip_agrees = is_standard_module(module) and (is_usual or math.isclose(module, at_20_degrees, rel_tol=0.01))
     if is_involute and is_standard_module(at_20_degrees) and not tip_agrees:
-        module, angle = at_20_degrees, 20.0
+        module, angle, is_usual = at_20_degrees, 20.0, True
         notes.append(
             f"has an addendum of {teeth.tip / module - teeth.count / 2:.2f} modules, as after a profile shift. "
             "Its module is taken from its base pitch, at a pressure angle of 20°"
@@ -153,7 +156,7 @@ def tooth_form(teeth: Teeth) -> ToothForm:
             f"modules deep, fill {thickness:.0%} of the pitch and slope at {angle:.0f}°, where a gear has about 2.25, "
             "50% and 20°"
         )
-    return ToothForm(module, math.radians(angle), base, is_involute, notes)
+    return ToothForm(module, math.radians(angle), base, is_involute and is_usual, notes)
 
 
 def _involute_fit(teeth: Teeth, module: float) -> tuple[float, float]:

@@ -91,7 +91,7 @@ def _show(out: Console, record: Record) -> None:
     rows: dict[str, Iterable[str]] = {
         "Teeth": (str(gear["teeth"]) for gear in gears),
         "Module": (_mm(gear["module_m"]) for gear in gears),
-        "Pressure angle": (f"{math.degrees(gear['pressure_angle_rad']):.1f} deg" for gear in gears),
+        "Pressure angle": (_degrees(gear["pressure_angle_rad"]) for gear in gears),
         "Tip diameter": (_mm(gear["tip_diameter_m"]) for gear in gears),
         "Face width": (_mm(gear["face_width_m"]) for gear in gears),
         "Hub diameter": (_mm(gear["hub_diameter_m"]) for gear in gears),
@@ -134,6 +134,10 @@ def _table(out: Console, headings: Sequence[str], rows: Iterable[Sequence[str]])
 
 def _mm(length_m: float | None) -> str:
     return "-" if length_m is None else f"{1000 * length_m:.3f}"
+
+
+def _degrees(angle_rad: float | None) -> str:
+    return "-" if angle_rad is None else f"{math.degrees(angle_rad):.1f} deg"
 
 
 def _deviation(deviation: Deviation | None) -> str:

@@ -47,10 +47,8 @@ class Restoration:
         self.env_cfg, self.agent_cfg = presets.resolve(selections)
         self.sources = [source_for(each, presets, plain(self.env_cfg)) for each in saved]
         self._inferred: dict[str, tuple[str, Source]] = {}
-        self._typed_presets: list[str] = []
-        """The fields at which the user chose another preset or other parts than were saved, and so all that lies inside."""
-        if f"env{PARTS_SOURCE}" in typed:
-            self._typed_presets.append("env.parts")
+        self._typed_presets = ["env.parts"] if f"env{PARTS_SOURCE}" in typed else []
+        """The fields at which the user chose other presets or parts than were saved, and so all that lies inside."""
         self._restored: list[tuple[Mismatch, Source]] = []
 
         self._engine = self._choose_engine()
