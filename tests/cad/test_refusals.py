@@ -34,7 +34,7 @@ NOT_SPUR_GEARS = {
     "herringbone": (herringbone, "helical"),
     "bevel": (lambda: outline(30, 1).extrude(6, 0, 0, (0.7, 0.7)) - BORE, "bevel"),
     "internal": (lambda: rod(60, 0, 10) - outline(40, 1).extrude(10), "internal teeth"),
-    "compound": (lambda: gear(50, hub=0) + outline(20, 1).extrude(20) - BORE, "second set of teeth"),
+    "compound": (lambda: gear(50, hub=0) + outline(20, 1).extrude(20) - BORE, "compound"),
     "flanged": (lambda: gear() + rod(21, 9, 20) - BORE, "wider than its root circle"),
     "lost tooth": (lambda: gear(60) - block((28.8, 32), (-1.4, 1.4), (-1, 11)), "teeth are missing"),
     "ratchet": (lambda: wheel([(13.75, 0), (16, 0.02), (15.8, 0.2)], 30), "ratchet"),
@@ -86,7 +86,7 @@ CANNOT_MESH = {
     "one shaft": (lambda: [gear(20), gear(40), base([(0, 0)])], "1 round shaft for 2 gears"),
     "two bases": (lambda: [*pair_on(30), base([(0, 0)])], "only one can be the base"),
     "locked ring": (in_a_ring, "not one open train"),
-    "wall": (lambda: [*pair_on(30)[:2], pair_on(30)[2] + block((49, 55), (-9, 9), (-1, 4))], "in the way of .*1.stl"),
+    "wall": (lambda: [*pair_on(30)[:2], pair_on(30)[2] + block((-9, 39), (19, 22), (-1, 4))], "in the way of .*1.stl"),
     "too many": (lambda: [gear()] * 8, "limit is 6 gears"),
 }
 
@@ -101,7 +101,7 @@ def test_gears_that_cannot_be_assembled(tmp_path, fault):
 @pytest.mark.parametrize(
     ("part", "unit", "given", "reason"),
     [
-        ({"module": 2.54}, "in", None, r"(?s)ambiguous.*--units in, .*module 2.54.*--units cm, .*module 1$"),
+        ({"module": 2.54}, "in", None, r"(?s)ambiguous.*--units cm, .*module 1\n.*--units in, .*module 2.54"),
         ({"module": 6.35}, "in", None, r"(?s)ambiguous.*--units mm, .*module 0.25.*--units in, .*module 6.35"),
         ({}, "mm", "m", "is 2.2e\\+04 mm across.*It would fit with --units mm"),
         ({"module": 30}, "mm", None, "too large or too small, whatever its units"),

@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from assembly_lab.cad.reading import Triangles
 from assembly_lab.parts.solids import Solid
 
-_PROBES, _MARKERS, _NEAREST = 12_000, 150_000, 4
+_PROBES, _MARKERS = 12_000, 100_000
 
 type Region = Callable[[np.ndarray], np.ndarray]
 """Which of some points, shape (n, 3), lie in a part of the surface."""
@@ -54,7 +54,19 @@ def _scatter(triangles: Triangles) -> tuple[np.ndarray, np.ndarray]:
 
 def _distances(points: np.ndarray, triangles: Triangles, markers: np.ndarray, faces: np.ndarray) -> np.ndarray:
     """The exact distance to the nearest of the triangles that have a marker near by. It never understates."""
-    near = faces[KDTree(markers).query(points, _NEAREST)[1]].ravel()
-    repeated = np.repeat(1000 * points, _NEAREST, axis=0)  # In millimetres, which trimesh's tolerances suit.
-    closest = trimesh.triangles.closest_point(1000 * triangles[near], repeated)
-    return np.nanmin(np.linalg.norm(closest - repeated, axis=1).reshape(-1, _NEAREST), axis=1) / 1000
+    tree = KDTree(markers)
+
+    def among_nearest(points: np.ndarray, count: int) -> np.ndarray:
+        # In millimetres, which trimesh's tolerances suit.
+        near, repeated = (
+            1000 * triangles[faces[tree.query(points, count)[1]].ravel()],
+            np.repeat(1000 * points, count, 0),
+        )
+        distances = np.linalg.norm(trimesh.triangles.closest_point(near, repeated) - repeated, axis=1)
+        return np.nanmin(distances.reshape(-1, count), axis=1) / 1000
+
+    distances = among_nearest(points, 3)
+    # The nearest triangle may have had no marker among so few.
+    if (doubtful := distances > 0.00002).any():
+        distances[doubtful] = among_nearest(points[doubtful], 16)
+    return distances

@@ -178,7 +178,9 @@ def _corner_radius(wall: np.ndarray) -> float:
 def _hub_radius(scans: list[Rays], root: float, notes: list[str]) -> float | None:
     outlines = [rays.outer for rays in scans if np.isfinite(rays.outer).mean() > 0.5]
     if any(count_teeth(outline) > 8 for outline in outlines):
-        raise Unrecognised("has a second set of teeth. Compound gears cannot be used")
+        raise Unrecognised(
+            "is not a plain spur gear: it has more teeth at another diameter, as a compound or a bevel gear has"
+        )
     if not outlines:
         return None
     walls = [outline[np.isfinite(outline)] for outline in outlines]
@@ -188,7 +190,7 @@ def _hub_radius(scans: list[Rays], root: float, notes: list[str]) -> float | Non
         (np.abs(radii / hub - 1) > 0.04).mean() > 0.25
     ):
         notes.append(f"has a hub that is not a plain cylinder. Its collider is one, {2000 * hub:.3g} mm across")
-    if any(((rays.hits == 0).mean() > 0.01) for rays in scans):
+    if any((rays.hits == 0).mean() > max(0.01, (~rays.whole).mean()) for rays in scans):
         notes.append("has a hole or a slot in its hub, as for a set screw, which its colliders leave out")
     return min(hub, root)
 

@@ -10,7 +10,9 @@ import isaaclab.sim as sim_utils
 from pxr import Gf, Usd, UsdGeom, UsdPhysics
 
 from assembly_lab.parts import gears, vials
+from assembly_lab.parts.drawing import draw_own_mesh
 from assembly_lab.parts.solids import Solid, box
+from assembly_lab.parts.source import BASE_MESH, gear_mesh
 from assembly_lab.parts.spawn_cfg import GeneratedCfg
 from assembly_lab.parts.usd import Colour, add_body, add_drive, on_newton, set_physx
 
@@ -75,11 +77,15 @@ def table(root: Usd.Prim, cfg: GeneratedCfg) -> None:
 def held_gear(root: Usd.Prim, parts: gears.GearSetCfg) -> None:
     solids = gears.held_gear(parts)
     add_body(root.GetStage(), root.GetPath(), solids, (0.9, 0.3, 0.02), parts.mass_kg, 0.6, skinned=True)
+    if pair := parts.pair():
+        draw_own_mesh(root, parts, gear_mesh(pair.held))
 
 
 @from_dimensions
 def gear_base(root: Usd.Prim, parts: gears.GearSetCfg) -> None:
     _add_fixture(root, gears.base(parts), (0.6, 0.62, 0.66))
+    if pair := parts.pair():
+        draw_own_mesh(root, parts, BASE_MESH, pair.in_fixture, pair.stand(gears.SEAT_HEIGHT_M))
 
 
 @from_dimensions
@@ -93,6 +99,8 @@ def installed_gear(root: Usd.Prim, parts: gears.GearSetCfg) -> None:
     inertia.CreateDiagonalInertiaAttr(Gf.Vec3f(1e-4))
     solids = gears.installed_gear(parts)
     gear = add_body(stage, f"{path}/gear", solids, (0.04, 0.2, 0.7), parts.installed_mass_kg, FIXTURE_FRICTION)
+    if pair := parts.pair():
+        draw_own_mesh(gear, parts, gear_mesh(pair.installed))
     if on_newton():
         # MuJoCo scales a contact's softness by how easily the body's centre of mass moves. If that is on the axle,
         # it takes the ease of turning instead, and the teeth come out hundreds of times softer.
