@@ -122,12 +122,7 @@ def _assemble(found: GearSet, base: Base) -> None:
     found.places = [replace(place, pin=moved_pin(place.pin)) for place in places]
     pins = [place.pin for place in found.places]
     found.base = Base(moved(base.triangles), [*pins, *map(moved_pin, spare)])
-    shafts = tuple(
-        Shaft(
-            *pin.centre.tolist(), place.gear.model.bore_m - place.clearance_m, pin.top, pin.chamfer, pin.chamfer_length
-        )
-        for place, pin in zip(found.places, pins, strict=True)
-    )
+    shafts = tuple(map(_shaft, found.places))
     (left, front, bottom), (right, back, _) = moved(plate).min(axis=0).tolist(), moved(plate).max(axis=0).tolist()
     models = tuple(place.gear.model for place in places)
     found.train = Train(models, shafts, (left, front, min(bottom, -0.001)), (right, back, 0.0))
@@ -151,6 +146,11 @@ def _assemble(found: GearSet, base: Base) -> None:
             f"{found.base_name} has spare shafts, pins, walls or bosses above its plate. "
             "They are drawn, but have no colliders, so gears and fingers pass through them."
         )
+
+
+def _shaft(place: Place) -> Shaft:
+    pin, (x, y) = place.pin, place.pin.centre.tolist()
+    return Shaft(x, y, place.gear.model.bore_m - place.clearance_m, pin.top, pin.chamfer, pin.chamfer_length)
 
 
 def _heading(plate: np.ndarray, along: np.ndarray) -> float:

@@ -10,6 +10,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.gridspec import SubplotSpec
 from matplotlib.lines import Line2D
 
 from assembly_lab.cad.gear_set import GearSet
@@ -39,7 +40,7 @@ def draw(found: GearSet, colliders: Colliders, path: Path) -> None:
                 _add(plan, cut(rotated(triangles, angle), z) + centre, style)
             _add(side, _from_the_side(triangles), style)
             _add(teeth, cut(triangles, middle)[..., ::-1], style)
-        plan.text(*1000 * centre, str(gear.teeth.count), ha="center", va="center")
+        plan.text(1000 * centre[0], 1000 * centre[1], str(gear.teeth.count), ha="center", va="center")
         reach = 1100 * gear.teeth.tip
         if found.base and colliders.base is not None:
             for triangles, style in ((found.base.triangles, _MESH), (colliders.base, _COLLIDER)):
@@ -71,7 +72,7 @@ def _poses(found: GearSet) -> dict[str, tuple[np.ndarray, float]]:
     return poses
 
 
-def _axes(figure: Figure, cell: object, title: str) -> Axes:
+def _axes(figure: Figure, cell: SubplotSpec, title: str) -> Axes:
     axes = figure.add_subplot(cell, aspect="equal")
     axes.set_title(title.encode(errors="replace").decode(), fontsize=10, parse_math=False)
     axes.tick_params(labelsize=8)

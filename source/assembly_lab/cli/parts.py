@@ -73,13 +73,14 @@ def _refusals(folder: Path) -> dict[str, str | None]:
     from assembly_lab.parts.train_cfg import GearTrainCfg
 
     def refusal(parts: GearTrainCfg | GearSetCfg) -> str | None:
+        parts.source = str(folder)
         try:
             parts.validate_config()
         except InputError as error:
             return str(error).removeprefix("env.parts: ")
         return None
 
-    return {_TRAIN_TASK: refusal(GearTrainCfg(source=str(folder))), _GEAR_TASK: refusal(GearSetCfg(source=str(folder)))}
+    return {_TRAIN_TASK: refusal(GearTrainCfg()), _GEAR_TASK: refusal(GearSetCfg())}
 
 
 def _show(out: Console, record: Record) -> None:

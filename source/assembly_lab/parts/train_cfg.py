@@ -84,7 +84,8 @@ class GearTrainCfg(SourcedCfg):
         return Train(built, shafts, low, (places[-1] + reach[-1], max(reach), 0.0))
 
     def _gear(self, teeth: int, hub_m: float) -> Gear:
-        form = gears.GearSetCfg(module_m=self.module_m, backlash_m=self.backlash_m)
+        form = gears.GearSetCfg()
+        form.module_m, form.backlash_m = self.module_m, self.backlash_m
         root, pitch, tip = (form.radius(teeth, out) for out in (-gears.DEDENDUM, 0.0, gears.ADDENDUM))
         flank = np.linspace(max(pitch * math.cos(gears.PRESSURE_ANGLE), root), tip, gears.FLANK_POINTS).tolist()
         hub, face = disc_area(hub_m), disc_area(2 * pitch)
