@@ -33,6 +33,7 @@ SHOULDER_HEIGHT_M = 0.002
 SHOULDER_SIDES = 12
 FINGER_REACH_M = 0.02
 """From the hub's flat to the farthest corner of a finger that grips it."""
+HALF_PAD_M = 0.009
 FINGERTIP_M = 0.012
 """The least height of the TCP above the teeth. The pads reach 9.5 mm below it, and a grasp may be 2 mm low."""
 
@@ -157,9 +158,14 @@ class GearSetCfg(SourcedCfg):
         return self.module_m * (teeth / 2 + modules_out)
 
     @property
+    def has_short_hub(self) -> bool:
+        """Whether the pads must overhang the top of the hub, to stay clear of the teeth."""
+        return self.hub_height_m - HALF_PAD_M < self._teeth_top_m() + FINGERTIP_M - 1e-9
+
+    @property
     def grip_height_m(self) -> float:
-        """From the lower face to the TCP. The pads cover the top of the hub, or overhang one that is short."""
-        return max(self.hub_height_m - 0.009, self._teeth_top_m() + FINGERTIP_M)
+        """From the lower face to the TCP."""
+        return self._teeth_top_m() + FINGERTIP_M if self.has_short_hub else self.hub_height_m - HALF_PAD_M
 
     def _teeth_top_m(self) -> float:
         pair = self.pair()

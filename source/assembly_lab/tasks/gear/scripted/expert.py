@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 GAIN = 0.4
 NEAR_EDGE_M = 0.0006
 """A gear that rests on the shaft's tip or on the other's teeth is this near to their height, however it tilts."""
+BRAKING_M = 0.007
+"""A knock would tilt a short hub in the fingers, so that gear is lined up from this far above an edge."""
 PRESS_M = 0.002
 """How far under the hand the controller's target may be: 5 N with the default spring."""
 
@@ -64,7 +66,8 @@ class GearExpert:
 
         on_teeth = ~state.meshed & (tooth_slack(self._env) < 0)
         edge = torch.where(centred, parts.face_width_m, parts.shaft_height_m)
-        blocked = (~centred | on_teeth) & ((state.height - edge).abs() < NEAR_EDGE_M)
+        above, within = state.height - edge, BRAKING_M if parts.has_short_hub else NEAR_EDGE_M
+        blocked = (~centred | on_teeth) & (above > -NEAR_EDGE_M) & (above < within)
         return torch.where(blocked[:, None], settle(self._env, edge + NEAR_EDGE_M / 2), descend)
 
 
