@@ -24,7 +24,7 @@ WRENCH_SCALE = (1.0, 1.0, 1.0, 100.0, 100.0, 100.0)
 
 def position_noise(env: AssemblyEnv) -> torch.Tensor:
     """The encoders' error in the hand's position at this step (m), shape (num_envs, 3)."""
-    return start_variables(env, ["position_noise_m"]) * _normal(env, "position", env.scene.env_origins)
+    return start_variables(env, ["position_noise_m"]) * normal(env, "position", env.scene.env_origins)
 
 
 def hand_yaw(env: AssemblyEnv) -> torch.Tensor:
@@ -36,10 +36,10 @@ def hand_velocity(env: AssemblyEnv) -> torch.Tensor:
     """Along x, y and z (m/s) and about z (rad/s). The noise has the same size in both units."""
     velocity = env.scene["robot"].data.body_link_vel_w.torch[:, env.hand.body]
     velocity = torch.cat([velocity[:, :3], velocity[:, 5:]], dim=1)
-    return velocity + start_variables(env, ["velocity_noise_m_s"]) * _normal(env, "velocity", velocity)
+    return velocity + start_variables(env, ["velocity_noise_m_s"]) * normal(env, "velocity", velocity)
 
 
-def wrench_beyond_tcp(env: AssemblyEnv, distance_m: float | torch.Tensor) -> torch.Tensor:
+def true_wrench_beyond_tcp(env: AssemblyEnv, distance_m: float | torch.Tensor) -> torch.Tensor:
     """The load on the hand, with a held part's weight and without its own: force (N), then torque (N m).
 
     The torque is about the point ``distance_m`` beyond the TCP, along the hand's axis.
@@ -47,10 +47,15 @@ def wrench_beyond_tcp(env: AssemblyEnv, distance_m: float | torch.Tensor) -> tor
     force, torque = env.hand.wrench().split(3, dim=1)
     to_point = torch.nn.functional.pad((torch.ones_like(force[:, 0]) * distance_m)[:, None], (2, 0))
     torque = torque - torch.linalg.cross(quat_apply(env.hand.link_pose()[:, 3:], to_point), force)
-    wrench = torch.cat([force, torque], dim=1)
+    return torch.cat([force, torque], dim=1)
+
+
+def wrench_beyond_tcp(env: AssemblyEnv, distance_m: float | torch.Tensor) -> torch.Tensor:
+    """:func:`true_wrench_beyond_tcp`, with the sensor's bias and noise."""
+    wrench = true_wrench_beyond_tcp(env, distance_m)
     bias = start_variables(env, ["force_bias_n", "torque_bias_nm"]).repeat_interleave(3, dim=1)
     noise = start_variables(env, ["force_noise_n", "torque_noise_nm"]).repeat_interleave(3, dim=1)
-    return wrench + bias * start_term(env).follow("wrist_bias", slice(None), 6) + noise * _normal(env, "wrist", wrench)
+    return wrench + bias * start_term(env).follow("wrist_bias", slice(None), 6) + noise * normal(env, "wrist", wrench)
 
 
 def last_motion(env: AssemblyEnv) -> torch.Tensor:
@@ -63,5 +68,6 @@ def start_variables(env: AssemblyEnv, names: list[str]) -> torch.Tensor:
     return torch.stack([start_term(env).value(name) for name in names], dim=1)
 
 
-def _normal(env: AssemblyEnv, sensor: str, like: torch.Tensor) -> torch.Tensor:
+def normal(env: AssemblyEnv, sensor: str, like: torch.Tensor) -> torch.Tensor:
+    """Standard normal numbers, with the shape of ``like``, for a sensor's noise at this step of each episode."""
     return streams.normal(0, f"{sensor}_noise", start_term(env).keys, env.episode_length_buf, like)

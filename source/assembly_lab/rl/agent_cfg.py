@@ -54,7 +54,7 @@ class WarmStartPPOCfg(RslRlPpoAlgorithmCfg):
     imitation_iterations: int = 50
     """0 is PPO from scratch."""
     imitation_updates: int = 300
-    """Gradient steps in each of them."""
+    """Gradient steps in each of them, on batches of 512 steps, or of 2 for each env if that is more."""
 
 
 @configclass
@@ -67,9 +67,12 @@ class ReplayDistillationCfg(RslRlDistillationAlgorithmCfg):
     learning_rate: float = 1.5e-3
     max_grad_norm: float = 1.0
     loss_type: str = "huber"
-    replay_size: int = 150_000
-    """Steps, of 9 kB each."""
-    batch_size: int = 128
+    replay_size: int | None = None
+    """Steps, of 9 kB each. ``None``: 150,000, or 256 for each env if that is more."""
+    batch_size: int | None = None
+    """``None``: 128, or 2 for each env if that is more, so that an image is used as often with any number of envs."""
+    imitate_expert: bool = False
+    """Whether the task's scripted expert teaches, when ``--checkpoint`` names no teacher."""
 
 
 @configclass

@@ -7,9 +7,29 @@ from typing import TYPE_CHECKING
 import torch
 from tensordict import TensorDict
 
+from assembly_lab.contract import Policy, task_offer
+from assembly_lab.errors import InputError
+
 if TYPE_CHECKING:
+    from isaaclab.envs import ManagerBasedRLEnv
     from rsl_rl.models import MLPModel
     from rsl_rl.storage import RolloutStorage
+
+
+def build_expert(env: ManagerBasedRLEnv, override: str) -> Policy:
+    """The task's scripted expert. ``override`` is what a user can type to train without one."""
+    build = task_offer(env.spec.id).expert
+    if build is None:
+        raise InputError(
+            f"{env.spec.id} offers no expert to imitate. Register it with an assembly_lab_entry_point that has one, "
+            f"or add {override}."
+        )
+    return build(env)
+
+
+def action_loss(actions: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+    """Linear beyond a tenth of full scale, so that a learner which cannot tell two cases apart takes the likelier."""
+    return torch.nn.functional.smooth_l1_loss(actions, labels, beta=0.1)
 
 
 def input_groups(model: MLPModel) -> list[str]:

@@ -29,7 +29,13 @@ if TYPE_CHECKING:
 
 TRUST_VARIABLE = "ASSEMBLY_LAB_TRUST_CHECKPOINT"
 
-_SEARCH_KEYS = (*SELECTORS, "agent.experiment_name", "agent.load_run", "agent.load_checkpoint")
+_SEARCH_KEYS = (
+    *SELECTORS,
+    "agent.experiment_name",
+    "agent.load_run",
+    "agent.load_checkpoint",
+    "agent.algorithm.imitate_expert",
+)
 """The overrides that bear on where a checkpoint is looked for."""
 
 
@@ -124,7 +130,8 @@ def _find_checkpoint(command: Command, agent_cfg: RslRlBaseRunnerCfg, distilling
             return shipped_teacher(command.task)
         return shipped_run(command.task) if command.training else playable_copy(shipped_run(command.task))
     if not given and command.training:
-        return shipped_teacher(command.task) if distilling else None
+        scripted = getattr(agent_cfg.algorithm, "imitate_expert", False)
+        return shipped_teacher(command.task) if distilling and not scripted else None
     if not given or given in ("latest", "best") or "://" in given or given.startswith("wandb:"):
         return command.find_checkpoint(agent_cfg)
     path = Path(given).expanduser()

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import torch
 from tensordict import TensorDict
 
-from assembly_lab.contract import Policy, reset_policies, task_offer
+from assembly_lab.contract import Policy, reset_policies
 from assembly_lab.errors import InputError
-from assembly_lab.rl.examples import examples, predictions
+from assembly_lab.rl.examples import action_loss, build_expert, examples, predictions
 from assembly_lab.rl.ppo import SharedGammaPPO
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from rsl_rl.storage import RolloutStorage
 
 MAX_LABELS = 1_000_000
-BATCH = 512
+LEAST_BATCH, BATCH_PER_ENV = 512, 2
 
 
 class WarmStartPPO(SharedGammaPPO):
@@ -50,13 +50,7 @@ class WarmStartPPO(SharedGammaPPO):
     @functools.cached_property
     def expert(self) -> Policy:
         """The task's scripted expert."""
-        build = task_offer(self.env.spec.id).expert
-        if build is None:
-            raise InputError(
-                f"{self.env.spec.id} offers no expert for the warm start to imitate. Register it with an "
-                "assembly_lab_entry_point that has one, or add agent.algorithm.imitation_iterations=0."
-            )
-        return build(self.env)
+        return build_expert(self.env, "agent.algorithm.imitation_iterations=0")
 
     @property
     def _imitating(self) -> bool:
@@ -103,10 +97,11 @@ class WarmStartPPO(SharedGammaPPO):
 
         # The critic waits for the actor's own returns, and for a normaliser that has seen whole episodes.
         fit_critic, value = self._experts_share() == 0, storage.returns.new_zeros(())
+        batch = max(LEAST_BATCH, BATCH_PER_ENV * storage.num_envs)
         for update in range(self._updates):
-            loss = behaviour = torch.nn.functional.smooth_l1_loss(*predictions(self.actor, dataset, BATCH), beta=0.1)
+            loss = behaviour = action_loss(*predictions(self.actor, dataset, batch))
             if fit_critic and update % 4 == 0:
-                value = torch.nn.functional.mse_loss(*predictions(self.critic, returns, BATCH))
+                value = torch.nn.functional.mse_loss(*predictions(self.critic, returns, batch))
                 loss = behaviour + value
             self._imitator.zero_grad()
             loss.backward()

@@ -11,6 +11,7 @@ from isaaclab.managers import (
     TerminationTermCfg,
 )
 from isaaclab.utils import configclass
+from isaaclab_tasks.utils import preset
 
 from assembly_lab.envs import terms
 from assembly_lab.envs.env_cfg import AssemblyEnvCfg, AssemblySceneCfg
@@ -18,6 +19,8 @@ from assembly_lab.mdp import curriculum
 from assembly_lab.mdp.actions import targets
 from assembly_lab.mdp.actions.cfg import Workspace
 from assembly_lab.mdp.annealing import annealing
+from assembly_lab.mdp.conditions import widen_ranges
+from assembly_lab.mdp.disturbances import disturb
 from assembly_lab.parts.gears import GearSetCfg
 from assembly_lab.parts.spawn_cfg import GeneratedCfg, generated_body, spawner
 from assembly_lab.tasks.gear.agents import GearPPOCfg
@@ -33,6 +36,20 @@ HYBRID = {
     "estimate_error": (0.0015, 0.0015, 0.0, 0.03),
 }
 """The fields of the action under ``presets=hybrid``."""
+WIDER = {f"pose_error_{axis}_m": (-0.0005, 0.0005) for axis in "xyz"}
+DISTURBANCES = {
+    "share": 0.7,
+    "action_delay_steps": (0, 1),
+    "observation_noise": {
+        "gear_offset": 0.0002,
+        "gear_offset_near": 0.0002,
+        "gear_tilt": 0.002,
+        "mesh_phase": 0.05,
+        "gear_velocity": 0.002,
+        "contact_force": 0.5,
+    },
+}
+"""Under ``presets=wide``, training has the pose error, delay and noise of the ``robust`` protocol."""
 
 
 @configclass
@@ -90,6 +107,8 @@ class CurriculumCfg:
     hack_warnings = terms.HACK_WARNINGS
     difficulty = CurriculumTermCfg(func=curriculum.promote_on_success, params={"initial": 0.0, "up": 0.2, "down": 0.1})
     anneal = annealing(STAGES, GearPPOCfg())
+    wider = preset(default=None, wide=CurriculumTermCfg(func=widen_ranges, params={"ranges": WIDER, "share": 0.6}))
+    disturbed = preset(default=None, wide=CurriculumTermCfg(func=disturb, params=DISTURBANCES))
 
 
 @configclass

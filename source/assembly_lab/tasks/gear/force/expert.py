@@ -27,7 +27,7 @@ def upward_push(env: GearEnv) -> torch.Tensor:
     return env.hand.wrench()[:, 2] - env.cfg.parts.mass_kg * env.cfg.sim.gravity[2]
 
 
-class TouchExpert:
+class TouchMoves:
     """Reads the true state, but acts on a fact only once the wrist could have felt it, so a learner can copy it.
 
     It descends over the estimate until it touches, slides to the shaft's true axis, and turns until the teeth catch.
@@ -38,9 +38,13 @@ class TouchExpert:
         self._arm = env.action_manager.get_term("arm")
         self._descend = motions.Descent(env.cfg.parts, env.step_dt)
 
+    def aim(self) -> torch.Tensor:
+        """From the seat to the gear (m), as far as the learner can know it before the first touch."""
+        return estimated_offset(self._env)
+
     def __call__(self, observations: object) -> torch.Tensor:
         env, arm, state = self._env, self._arm, self._env.state
-        parts, offset, lead = state.parts, estimated_offset(env), arm.lead() * arm.scale
+        parts, offset, lead = state.parts, self.aim(), arm.lead() * arm.scale
         touched = state.height < parts.shaft_height_m + TOUCHING_M
         above_teeth = state.height - parts.face_width_m
         sideways, turn = motions.approach(offset, arm.hand()[:, 3], lead)
@@ -60,4 +64,11 @@ class TouchExpert:
 
         down = self._descend(offset[:, 2], state.on_shaft, state.meshed, upward_push(env), lead)
         motion = torch.cat([sideways, down[:, None], turn[:, None]], dim=1) / arm.scale
-        return torch.cat([motion.clamp(-1.0, 1.0), true_signal(env)], dim=1)
+        return motion.clamp(-1.0, 1.0)
+
+
+class TouchExpert(TouchMoves):
+    """The moves, and the true seated signal."""
+
+    def __call__(self, observations: object) -> torch.Tensor:
+        return torch.cat([super().__call__(observations), true_signal(self._env)], dim=1)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from isaaclab.utils import configclass
 from isaaclab_tasks.utils import preset
 
+from assembly_lab.envs import terms
 from assembly_lab.envs.camera_cfg import add_wrist_camera
 from assembly_lab.mdp.actions.cfg import (
     HybridImpedanceActionCfg,
@@ -18,6 +19,7 @@ from assembly_lab.mdp.actions.cfg import (
 from assembly_lab.robots import franka
 from assembly_lab.robots.arm import CartesianArm
 from assembly_lab.robots.franka import FRANKA
+from assembly_lab.tasks.gear.camera import SightedExpert, TouchCfg
 from assembly_lab.tasks.gear.env_cfg import HYBRID, WORKSPACE, GearEnvCfg
 from assembly_lab.tasks.gear.offer import gear_offer
 from assembly_lab.tasks.registration import PRETRAINED
@@ -55,16 +57,19 @@ class FrankaGearCameraEnvCfg(FrankaGearEnvCfg):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        # Beside the fingers, on the installed gear's side, looking at where the teeth meet.
+        vars(self.curriculum)["difficulty"] = None  # A teacher needs no easy starts.
+        self.scene.wrist = terms.WRIST_SENSOR
+        self.observations.touch = TouchCfg()
+        # Low and to the side, so that it looks under the held gear at the shaft, with the installed gear beyond.
         add_wrist_camera(
             self,
-            eye=(0.06, 0.0, 0.075),
-            lookat=(0.008, 0.0, 0.145),
-            up=(1.0, 0.0, 0.0),
-            width_over_distance=1.0,
+            eye=(-0.085, 0.0, 0.105),
+            lookat=(0.0, 0.0, 0.154),
+            up=(0.0, 0.0, -1.0),
+            width_over_distance=1.15,
             things=["Table", "Robot", "Base", "Installed", "Gear"],
         )
 
 
 OFFER = replace(gear_offer(FRANKA), pretrained=PRETRAINED / "gear")
-CAMERA_OFFER = replace(OFFER, pretrained=None, teacher_task="AssemblyLab-Seat-Gear-Franka")
+CAMERA_OFFER = replace(OFFER, expert=SightedExpert, pretrained=None, teacher_task="AssemblyLab-Seat-Gear-Franka")
