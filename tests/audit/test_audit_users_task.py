@@ -99,7 +99,7 @@ def test_a_script_that_sends_nan_has_tried_nothing():
         (["--success_term", "time_out", "env.terminations.success=null"], "only as the time ran out"),
         (["env.rewards.near.func=audited_puck:broken"], "near was not a finite number"),
         (["env.episode_length_s=0.2"], "succeeded from 0 of 2 starts"),
-        (["--task", "Puck-Foreign", "--success_term", "arrived"], "no rsl_rl agent"),
+        (["--task", "Puck-Foreign", "--success_term", "arrived"], "no agent with a discount"),
     ],
 )
 def test_an_audit_that_cannot_be_trusted_says_why(command, words, cause):

@@ -119,7 +119,7 @@ DAMAGE = {
     "holds no model_<n>.pt": lambda run: [path.unlink() for path in run.glob("*.pt")],
     "There is no checkpoint": shutil.rmtree,
     "env.yaml is missing": lambda run: (run / "params/env.yaml").unlink(),
-    "trained with skrl": lambda run: edit(run / "run.json", '"rsl_rl"', '"skrl"'),
+    "trained with rl_games": lambda run: edit(run / "run.json", '"rsl_rl"', '"rl_games"'),
     "No installed task is called 'Gone'": lambda run: edit(run / "run.json", '"Puck"', '"no_such_module:Gone"'),
     "may only name MLPModel": lambda run: edit(run / "params/agent.yaml", "MLPModel", "os:mkdir"),
     "to_goal.func: the run has os:mkdir": lambda run: edit(

@@ -12,12 +12,13 @@ import torch
 
 from assembly_lab.config.data import active
 from assembly_lab.config.fields import suggestion
+from assembly_lab.config.presets import AGENTS
 from assembly_lab.config.resolving import check_run_fits
 from assembly_lab.config.runs import open_run
 from assembly_lab.contract import Behaviour, Episodes, Policy
 from assembly_lab.errors import InputError
-from assembly_lab.rl.checkpoint import Checkpoint
 from assembly_lab.rl.discount import agent_discount
+from assembly_lab.rl.readers import read_policy
 from assembly_lab.runtime.as_trained import FINISH, finisher, prepare_as_trained
 from assembly_lab.runtime.policies import CheckpointPolicy
 from assembly_lab.runtime.request import PRETRAINED, Request
@@ -76,7 +77,7 @@ def plan_audit(
         raise InputError("The task has no reward terms to audit.")
     key, gamma = agent_discount(setup.agent) or ("", None)
     if gamma is None:
-        raise InputError(f"{setup.task} has no rsl_rl agent with a discount. Register one as rsl_rl_cfg_entry_point.")
+        raise InputError(f"{setup.task} has no agent with a discount. Register one as {' or '.join(AGENTS)}.")
     if not 0 < gamma < 1:
         raise InputError(f"{key} is {gamma}. Going on for ever has a value only above 0 and under 1.")
     if (steps := math.ceil(cfg.episode_length_s / (cfg.sim.dt * cfg.decimation))) > MAX_STEPS:
@@ -139,13 +140,14 @@ def _checkpoint(setup: Setup, path: str | Path, name: str) -> AuditedBehaviour:
     folder = setup.offer.pretrained if path == PRETRAINED else Path(path).expanduser()
     if folder is None:
         raise InputError(f"{setup.task} has no pretrained policy. Give a model_<n>.pt file or a run folder.")
-    run = open_run(folder)
-    checkpoint = Checkpoint(run, run.agent)
+    run = open_run(folder, alone=True)
+    checkpoint = read_policy(run, run.agent or setup.agent)
     check_run_fits(setup.task, setup.request.overrides, run)
 
     def check(episodes: Episodes, finish: Episodes) -> torch.Tensor:
         return ~clean(episodes, setup.offer.safe_force_n)
 
-    return AuditedBehaviour(
-        name, f"{path}, where it fails or slams", lambda rollout: CheckpointPolicy(checkpoint, rollout), check
-    )
+    def build(rollout: Rollout) -> Policy:
+        return CheckpointPolicy(checkpoint, rollout.env, rollout.observations)
+
+    return AuditedBehaviour(name, f"{path}, where it fails or slams", build, check)

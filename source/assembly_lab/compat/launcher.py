@@ -4,7 +4,8 @@ Isaac Lab 3.0.0 gives a task no hook in its launcher. It accepts mistyped overri
 config or the checkpoint's run, unpickles checkpoints, and asks only NVIDIA's server for ``--checkpoint pretrained``.
 
 Each of its backends is a module that calls the same few functions by name. While one runs, those names are replaced
-here. The replacements call the originals unless the task is built on this package.
+here. The replacements call the originals unless the task is built on this package. Any other task gets
+only what it needs to run on a machine with no GPU.
 """
 
 from __future__ import annotations
@@ -25,6 +26,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Protocol
 from unittest import mock
 
+from assembly_lab.compat.cpu import prepare_simulator
 from assembly_lab.errors import InputError
 
 if TYPE_CHECKING:
@@ -95,6 +97,19 @@ def built_on_ours(task: str, agent_entry: str | None) -> bool:
     return any(base.__module__.startswith("assembly_lab.") for cfg in configs for base in type(cfg).__mro__)
 
 
+@contextlib.contextmanager
+def _simulate_without_gpu(
+    launch_simulation: Callable[..., contextlib.AbstractContextManager[object]], *args: object
+) -> Iterator[object]:
+    """On a machine with no GPU, any task needs the cure that our own env applies. Warp may load only after Kit."""
+    with launch_simulation(*args) as physics:
+        import warp as wp
+
+        if not wp.is_cuda_available():
+            prepare_simulator()
+        yield physics
+
+
 class _Hooks:
     """The replacements for one run of one backend. Each takes the function that it replaces as its first argument."""
 
@@ -136,6 +151,7 @@ class _Hooks:
     ) -> object:
         name = (task or "").rpartition(":")[2]
         if not built_on_ours(name, agent_entry):
+            self._replace("launch_simulation", _simulate_without_gpu)
             return resolve(task, agent_entry, play_mode=play_mode)
         self._patches.enter_context(self._ending_cleanly())
         self._patches.enter_context(mock.patch.dict(os.environ))  # What the launch sets does not outlast it.

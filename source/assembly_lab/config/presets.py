@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 SELECTORS = ("presets", "physics", "renderer")
 DEFAULT = "default"
 DEFAULT_AGENT = "rsl_rl_cfg_entry_point"
+AGENTS = (DEFAULT_AGENT, "skrl_cfg_entry_point", "sb3_cfg_entry_point", "rl_games_cfg_entry_point")
+"""A registration's keys for its agents, in the order in which one is looked for."""
 
 type Alternatives = Mapping[str, object]
 """Each preset's name to what it puts in one field."""
@@ -51,9 +53,9 @@ class TaskPresets:
 
     @classmethod
     def with_agent(cls, task: str, agent_entry: str | None = None) -> TaskPresets:
-        """With this agent if the task registers it, else with its rsl_rl agent if it has one."""
+        """With this agent if the task registers it, else with the first that it has of :data:`AGENTS`."""
         registered = [key for key in gym.spec(task).kwargs if key.endswith("_cfg_entry_point")]
-        return cls(task, next((key for key in (agent_entry, DEFAULT_AGENT) if key in registered), None))
+        return cls(task, next((key for key in (agent_entry, *AGENTS) if key in registered), None))
 
     def resolve(self, selections: Sequence[str]) -> tuple[ManagerBasedRLEnvCfg, object]:
         """New env and agent configs, with the presets that these overrides select."""

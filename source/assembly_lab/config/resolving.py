@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from assembly_lab.config import agents
+from assembly_lab.config import agents, isaac_lab_2
 from assembly_lab.config.data import members, plain
 from assembly_lab.config.fields import Difference, brief, bullets, section, value_at, within
 from assembly_lab.config.mismatches import Kind
@@ -109,14 +109,19 @@ def resolve_to_evaluate(
     """
     presets = TaskPresets.with_agent(task, run.agent_entry_point if run else None)
     selections, typed = split_overrides(presets, overrides)
-    saved = [manifest] if manifest else []
-    if run:
+    saved, notes = [manifest] if manifest else [], []
+    if run and (run.env or run.before_isaac_lab_3):
         decided = {*(manifest.roles if manifest else ()), *(() if own_scene else WORLD)}
-        saved.append(dataclasses.replace(_saved(run, Purpose.EVALUATE), roles=RESTORED[Purpose.EVALUATE] - decided))
+        roles = RESTORED[Purpose.EVALUATE] - decided
+        saved.append(dataclasses.replace(_saved(run, Purpose.EVALUATE), env=_env(run, presets), roles=roles))
+    if run and not run.env:
+        notes.append(f"{run.checkpoint} has no params/ beside it, so it is taken to be made for the task's settings.")
+    elif run and run.before_isaac_lab_3:
+        notes.append(isaac_lab_2.NOTE)
     restoration = Restoration(presets, saved, selections, typed)
-    agent = copy.deepcopy(run.agent) if run else plain(members(restoration.agent_cfg))
+    agent = copy.deepcopy(run.agent) if run and run.agent else plain(members(restoration.agent_cfg))
     assign({"env": restoration.env_cfg, "agent": agent}, typed)
-    return Resolved(restoration.env_cfg, agent, list(restoration.notes()))
+    return Resolved(restoration.env_cfg, agent, [*notes, *restoration.notes()])
 
 
 def check_run_fits(task: str, overrides: Sequence[str], run: Run) -> None:
@@ -126,7 +131,9 @@ def check_run_fits(task: str, overrides: Sequence[str], run: Run) -> None:
     """
     presets = TaskPresets.with_agent(task)
     selections, typed = split_overrides(presets, overrides)
-    saved = Saved("run", run.task, plain(run.env), WORLD | {Role.INTERFACE})
+    if not (run.env or run.before_isaac_lab_3):
+        return
+    saved = Saved("run", run.task, _env(run, presets), WORLD | {Role.INTERFACE})
     restoration = Restoration(presets, [saved], selections, typed)
     assign({"env": restoration.env_cfg}, {key: value for key, value in typed.items() if within(key, ["env"])})
     cause = f"All behaviours share one env, and {run.checkpoint} was trained with other settings."
@@ -134,6 +141,10 @@ def check_run_fits(task: str, overrides: Sequence[str], run: Run) -> None:
         raise InputError(f"{cause} Leave out the overrides that set these, or this checkpoint:\n{_listed(departures)}")
     if needed := restoration.as_overrides():
         raise InputError(f"{cause} Add to the command:\n{bullets(map(shlex.quote, needed), limit=len(needed))}")
+
+
+def _env(run: Run, presets: TaskPresets) -> dict[str, object]:
+    return isaac_lab_2.carried_over(plain(run.env), presets) if run.before_isaac_lab_3 else plain(run.env)
 
 
 def _saved(run: Run, purpose: Purpose) -> Saved:

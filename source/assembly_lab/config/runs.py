@@ -12,12 +12,20 @@ from typing import Any
 import pydantic
 
 from assembly_lab.config.data import read_saved_config
-from assembly_lab.config.fields import value_at
+from assembly_lab.config.fields import section, value_at
 from assembly_lab.errors import InputError, quoted
 
 _SECTIONS = ("sim", "scene", "actions", "observations")
 _ENV_KEYS = ("episode_length_s", "rewards", "terminations", "curriculum", "commands")
 """Isaac Lab writes these last, so a file that was cut short lacks them."""
+_NUMBERED = {
+    "rsl_rl": r"model_(\d+)\.pt",
+    "skrl": r"agent_(\d+)\.pt",
+    "sb3": r"model_(\d+)_steps\.zip",
+}
+"""What each library calls the checkpoints that it saves as it trains."""
+_SUBFOLDERS = ("checkpoints", "exported", "nn")
+ONNX = "onnx"
 
 
 @dataclass(frozen=True)
@@ -29,7 +37,21 @@ class Run:
     """The task that ``run.json`` names, if the folder has one."""
     agent_entry_point: str | None
     env: dict[str, Any]
+    """Like :attr:`agent`, it is empty for a file that has no run folder."""
     agent: dict[str, Any]
+    library: str = "rsl_rl"
+    """What reads the checkpoint: ``rsl_rl``, ``skrl``, ``sb3`` or ``onnx``."""
+
+    @property
+    def folder(self) -> Path:
+        return _run_folder(self.checkpoint)
+
+    @property
+    def before_isaac_lab_3(self) -> bool:
+        """Whether it was trained when PhysX was the only engine, and a quaternion's scalar came first."""
+        if not self.env:  # Only a file of rsl_rl 2 or 3 is read without its run, and Isaac Lab 3 has neither.
+            return self.library == "rsl_rl"
+        return "physx" in section(self.env, "sim") and "physics" not in section(self.env, "sim")
 
 
 class _Metadata(pydantic.BaseModel):
@@ -44,22 +66,62 @@ class _About(pydantic.BaseModel):
     metadata: _Metadata = _Metadata()
 
 
-def open_run(path: Path) -> Run:
-    """Open a checkpoint file, or the last checkpoint of a run folder."""
+def open_run(path: Path, *, alone: bool = False) -> Run:
+    """Open a checkpoint file, or the last checkpoint of a run folder.
+
+    Args:
+        path: The file or the folder.
+        alone: Whether a file may lack its run folder. An ONNX file always may.
+    """
     if not path.exists():
-        raise InputError(f"There is no checkpoint at {path}. Give a model_<n>.pt file, a run folder or `pretrained`.")
-    checkpoint = _last_checkpoint(path) if path.is_dir() else path
-    folder = checkpoint.parent
+        raise InputError(f"There is no checkpoint at {path}. Give a checkpoint file, a run folder or `pretrained`.")
+    checkpoint = checkpoints_in(path)[-1] if path.is_dir() else path
+    folder, by_suffix = _run_folder(checkpoint), {".onnx": ONNX, ".zip": "sb3"}.get(checkpoint.suffix.lower())
+    if (by_suffix == ONNX or (alone and not by_suffix)) and not (folder / "params").exists():
+        return Run(checkpoint, None, None, {}, {}, by_suffix or "rsl_rl")
     env, agent = saved_config(folder, "env"), saved_config(folder, "agent")
-    about = _read_about(folder / "run.json") if (folder / "run.json").is_file() else _About(library="rsl_rl", task=None)
-    if about.library != "rsl_rl":
+    # Isaac Lab has written run.json only since 3.0.
+    about = _About(library="skrl" if "models" in agent else "rl_games" if "params" in agent else "rsl_rl", task=None)
+    if (folder / "run.json").is_file():
+        about = _read_about(folder / "run.json")
+    library = by_suffix or about.library
+    if library not in (*_NUMBERED, ONNX):
         raise InputError(
-            f"{folder} was trained with {about.library}, and only rsl_rl checkpoints can be loaded. "
-            "Pass other policies to assembly_lab.evaluation.evaluate as a callable."
+            f"{folder} was trained with {library}, and only checkpoints of rsl_rl, skrl and Stable-Baselines3 can be "
+            "read. Export the policy to ONNX, or pass it to assembly_lab.evaluation.evaluate as a callable."
         )
     if damage := _damage(env):
         raise InputError(f"{folder / 'params/env.yaml'} is damaged: {damage}. Restore the file that training wrote.")
-    return Run(checkpoint, about.task, about.metadata.agent, env, agent)
+    return Run(checkpoint, about.task, about.metadata.agent, env, agent, library)
+
+
+def checkpoints_in(folder: Path) -> list[Path]:
+    """A run's checkpoints, from the first to the last."""
+    if found := _checkpoints(folder):
+        return found
+    runs = sorted(inner for inner in folder.iterdir() if inner.is_dir() and _checkpoints(inner))
+    hint = f"Did you mean {quoted(runs[-1])}?" if runs else "Give the folder of one training run."
+    raise InputError(f"{folder} holds no model_<n>.pt checkpoint, and none of skrl, Stable-Baselines3 or ONNX. {hint}")
+
+
+def checkpoint_number(path: Path) -> int | None:
+    """The iteration or the step that a checkpoint's name gives."""
+    matches = (re.fullmatch(pattern, path.name) for pattern in _NUMBERED.values())
+    return next((int(match[1]) for match in matches if match), None)
+
+
+def _checkpoints(folder: Path) -> list[Path]:
+    paths = [*folder.glob("*"), *folder.glob("checkpoints/*")]
+    numbered = sorted((number, path) for path in paths if (number := checkpoint_number(path)) is not None)
+    sb3, onnx = ([folder / name] if (folder / name).is_file() else [] for name in ("model.zip", "policy.onnx"))
+    return [*(path for _, path in numbered), *sb3] or onnx
+
+
+def _run_folder(checkpoint: Path) -> Path:
+    parent = checkpoint.parent
+    is_subfolder = parent.resolve().name in _SUBFOLDERS and not (parent / "params").exists()
+    above = parent.parent if parent.name in _SUBFOLDERS else parent.resolve().parent
+    return above if is_subfolder and (above / "params").exists() else parent
 
 
 def saved_config(folder: Path, name: str) -> dict[str, object]:
@@ -94,14 +156,3 @@ def _damage(env: dict[str, object]) -> str | None:
         if not (isinstance(value := value_at(env, field), kind) and 0 < value < math.inf):
             return f"{field} is not a number above 0"
     return None
-
-
-def _last_checkpoint(folder: Path) -> Path:
-    numbered = {
-        int(match[1]): path for path in folder.iterdir() if (match := re.fullmatch(r"model_(\d+)\.pt", path.name))
-    }
-    if not numbered:
-        runs = sorted({path.parent for path in folder.glob("*/model_*.pt")})
-        hint = f"Did you mean {quoted(runs[-1])}?" if runs else "Give the folder of one training run."
-        raise InputError(f"{folder} holds no model_<n>.pt checkpoint. {hint}")
-    return numbered[max(numbered)]

@@ -7,13 +7,14 @@ import dataclasses
 import functools
 import itertools
 import re
-from collections.abc import Callable, Sequence
+import shlex
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from assembly_lab.contract import Policy
-from assembly_lab.errors import InputError
+from assembly_lab.errors import InputError, quoted
 from assembly_lab.evaluation import manifest as manifests
 from assembly_lab.evaluation.resuming import check_same_run, why_start_again
 from assembly_lab.evaluation.running import Observer, run_episodes
@@ -23,10 +24,12 @@ from assembly_lab.interrupts import interruptible
 from assembly_lab.report.page import write_report
 from assembly_lab.results.folder import MANIFEST, PARTIAL, Result, load_result, read_manifest
 from assembly_lab.results.journal import Journal
-from assembly_lab.runtime.processes import join_processes
+from assembly_lab.results.schema import Manifest
+from assembly_lab.runtime.processes import Processes, join_processes
 from assembly_lab.runtime.protocol import Protocol
 from assembly_lab.runtime.request import Request, manifest_path, repeating
 from assembly_lab.runtime.rollout import IDLE
+from assembly_lab.runtime.server import ServerFault
 from assembly_lab.runtime.setup import Setup, prepare
 from assembly_lab.runtime.simulator_log import SimulatorLog
 
@@ -47,6 +50,9 @@ def evaluate(
     device: str | None = None,
     success_term: str | None = None,
     force_sensor: str | None = None,
+    prompt: str | None = None,
+    chunk_steps: int | None = None,
+    server_timeout: float | None = None,
     scene: Literal["run", "task"] | None = None,
     overrides: Sequence[str] = (),
     output: str | Path | None = None,
@@ -59,7 +65,7 @@ def evaluate(
     Args:
         task: An installed task's id. By default the checkpoint's or manifest's task, else the gear task.
         policy: A callable from observation groups to actions, or a script's name: ``"expert"``, ``"baseline"``,
-            ``"zero"`` or ``"random"``.
+            ``"zero"`` or ``"random"``. Or the address of a policy server, ``"ws://HOST:PORT"``.
         make_policy: In place of ``policy``, for one that needs the env: it is called once, with the env.
         checkpoint: In place of ``policy``: a file, a run folder, or ``"pretrained"``, which is the default.
         protocol: A shipped name, a YAML file, a result's ``manifest.json`` or a :class:`Protocol`; default ``quick``.
@@ -69,6 +75,9 @@ def evaluate(
         device: By default CUDA where there is one, else the CPU.
         success_term: The termination term that means success; default ``success``.
         force_sensor: The contact sensor whose force is reported; default ``part_contact``.
+        prompt: For a server: the instruction that goes with each observation.
+        chunk_steps: For a server: how many actions of each chunk to use; by default all.
+        server_timeout: For a server: the seconds that an answer may take; default 60.
         scene: Whose parts, robot and engine to use; by default those of the checkpoint's run.
         overrides: In Isaac Lab's syntax, such as ``"env.rewards.seat.weight=2"``.
         output: A new or empty folder; by default a new one under ``results/``.
@@ -87,53 +96,86 @@ def evaluate(
     earlier = Journal(folder).manifest() if folder and resume else None
     if folder and not resume:
         Journal(folder).check_new()
-    if repeated := manifest_path(request.protocol):
-        described = repeated.parent.parent if repeated.parent.name == PARTIAL else repeated.parent
-        request = repeating(dataclasses.replace(request, protocol=None), repeated, described)
+    request, repeated = with_manifest(request)
     if folder and resume:
         request = repeating(request, Journal(folder).partial / MANIFEST, folder, resuming=True)
 
-    with interruptible(), join_processes() as processes, contextlib.ExitStack() as held:
+    with interruptible(), join_processes() as processes:
         setup = prepare(request, processes)
         standard, *others = plan_scenes(setup, processes)
-        journal = Journal(folder or processes.from_first(lambda: _new_folder(setup)))
-        manifest = manifests.describe(setup, journal.folder, processes.count)
-        manifest["test"] = describe_test(setup)
-        again = None
-        if earlier:
-            check_same_run(earlier, manifest, setup, journal.folder)
-            again = why_start_again(earlier, manifest, setup, journal)
-        if recorded := earlier or (repeated and read_manifest(repeated)):
-            setup.notes.extend([*filter(None, [again]), *manifests.what_changed(recorded, manifest)])
-        manifest["notes"] = setup.notes
-
-        def claim() -> set[int]:
-            held.enter_context(journal.claim(manifest, resume=resume))
-            for earlier_rows in journal.partial.glob("episodes-*.jsonl") if again else ():
-                earlier_rows.unlink()
-            wanted = set(range(setup.protocol.all_episodes)) - journal.rows(manifest).keys()
-            journal.discard_traces(sorted(wanted))
-            return wanted
-
-        wanted = processes.from_first(claim)
-        turns = [each.turns(wanted, processes) for each in (standard, *others)]
-        for observer in observers:
-            observer.planned(setup, journal.folder, sorted({index for each in turns for index in each} - {IDLE}))
-        log = SimulatorLog(journal.log, echo=verbose)
-        with log.capture():
+        journal = Journal(folder or processes.from_first(lambda: new_folder(setup)))
+        with claimed(setup, journal, processes, earlier, repeated) as (manifest, wanted):
+            turns = [each.turns(wanted, processes) for each in (standard, *others)]
+            for observer in observers:
+                observer.planned(setup, journal.folder, sorted({index for each in turns for index in each} - {IDLE}))
+            log = SimulatorLog(journal.log, echo=verbose)
             run = functools.partial(run_episodes, journal=journal, log=log, rank=processes.rank, observers=observers)
-            manifests.add_findings(manifest, run(setup, turns[0]))
-            for other, chosen in zip(others, turns[1:], strict=True):
-                if set(chosen) - {IDLE}:
-                    run(other.setup, chosen, traced=False)
-        processes.from_first(lambda: journal.finish(manifest))
+            with log.capture():
+                manifests.add_findings(manifest, run(setup, turns[0]))
+                for other, chosen in zip(others, turns[1:], strict=True):
+                    if set(chosen) - {IDLE}:
+                        run(other.setup, chosen, traced=False)
     result = load_result(journal.folder)
     if processes.rank == 0:
         write_report(result)
     return result
 
 
-def _new_folder(setup: Setup) -> Path:
-    name = re.sub(r"[^\w.-]+", "_", f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{manifests.policy_name(setup)}")
+def with_manifest(request: Request) -> tuple[Request, Manifest | None]:
+    """If the request's protocol is a manifest: the request filled in from it, and the manifest."""
+    if not (path := manifest_path(request.protocol)):
+        return request, None
+    described = path.parent.parent if path.parent.name == PARTIAL else path.parent
+    return repeating(dataclasses.replace(request, protocol=None), path, described), read_manifest(path)
+
+
+@contextlib.contextmanager
+def claimed(
+    setup: Setup, journal: Journal, processes: Processes, earlier: Manifest | None, repeated: Manifest | None = None
+) -> Iterator[tuple[Manifest, set[int]]]:
+    """Hold a result folder while its episodes run, and then finish it.
+
+    Args:
+        setup: What is to run.
+        journal: The folder.
+        processes: Those that share the episodes.
+        earlier: The folder's own manifest, if it is being resumed.
+        repeated: The manifest that is being repeated, if any.
+
+    Yields:
+        The manifest, to which the findings are to be added, and the episodes that have yet to run.
+    """
+    manifest = manifests.describe(setup, journal.folder, processes.count)
+    manifest["test"] = describe_test(setup)
+    again = None
+    if earlier:
+        check_same_run(earlier, manifest, setup, journal.folder)
+        again = why_start_again(earlier, manifest, setup, journal)
+    if recorded := earlier or repeated:
+        setup.notes.extend([*filter(None, [again]), *manifests.what_changed(recorded, manifest)])
+    manifest["notes"] = setup.notes
+
+    def claim() -> set[int]:
+        held.enter_context(journal.claim(manifest, resume=earlier is not None))
+        for earlier_rows in journal.partial.glob("episodes-*.jsonl") if again else ():
+            earlier_rows.unlink()
+        wanted = set(range(setup.protocol.all_episodes)) - journal.rows(manifest).keys()
+        journal.discard_traces(sorted(wanted))
+        return wanted
+
+    with contextlib.ExitStack() as held:
+        try:
+            yield manifest, processes.from_first(claim)
+        except ServerFault as fault:
+            if not (server := setup.request.server) or not (kept := len(journal.rows())):
+                raise
+            command = f"assembly-lab evaluate --resume {quoted(journal.folder)} --policy {shlex.quote(server.name)}"
+            raise ServerFault(f"{fault}\nThe {kept} finished episodes are kept. Go on with: {command}") from fault
+        processes.from_first(lambda: journal.finish(manifest))
+
+
+def new_folder(setup: Setup, name: str | None = None) -> Path:
+    """A folder under ``results/`` that does not exist yet, by default named after the policy."""
+    name = re.sub(r"[^\w.-]+", "_", f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{name or manifests.policy_name(setup)}")
     candidates = (Path("results", setup.task, f"{name}_{n}" if n > 1 else name) for n in itertools.count(1))
     return next(path for path in candidates if not path.exists())

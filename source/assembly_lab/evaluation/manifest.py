@@ -179,7 +179,9 @@ def policy_name(setup: Setup) -> str:
     """A short name for tables and folders."""
     if setup.run:
         checkpoint = setup.run.checkpoint.resolve()
-        return PRETRAINED if _is_pretrained(setup) else f"{checkpoint.parent.name}/{checkpoint.name}"
+        return PRETRAINED if _is_pretrained(setup) else f"{setup.run.folder.resolve().name}/{checkpoint.name}"
+    if server := setup.request.server:
+        return server.name
     given = setup.request.make_policy or setup.request.policy
     return given if isinstance(given, str) else getattr(given, "__name__", type(given).__name__)
 
@@ -198,7 +200,15 @@ def _policy(setup: Setup, folder: Path) -> PolicyRecord:
         "agent": None,
         "trained_with": None,
     }
+    if server := setup.request.server:
+        about["kind"] = "server"
+        about["server"] = {
+            "prompt": server.prompt,
+            "chunk_steps": server.chunk_steps,
+            "metadata": setup.server_metadata,
+        }
     if setup.run and setup.checkpoint:
+        about["library"], about["other_files"] = setup.run.library, setup.checkpoint.other_files
         about["kind"], about["checkpoint"], about["sha256"] = "checkpoint", PRETRAINED, setup.checkpoint.sha256
         about["agent"], about["unfinished"] = portable(plain(setup.agent)), setup.checkpoint.unfinished
         role, trained = Roles(setup.run.env), plain(setup.run.env)

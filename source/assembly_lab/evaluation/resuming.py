@@ -16,14 +16,16 @@ from assembly_lab.runtime.setup import Setup
 
 _UNREPEATABLE = "unrepeatable"
 """An empty file in ``partial/``, written when the task or the policy is first seen to draw numbers of its own."""
-_SAME = ("episodes", "seed", "sweep", "policy.kind", "policy.sha256", "policy.agent", "task_code")
+_SAME = ("episodes", "seed", "sweep", "policy.kind", "policy.sha256", "policy.agent", "policy.server", "task_code")
 
 
 def check_same_run(earlier: Manifest, manifest: Manifest, setup: Setup, folder: Path) -> None:
     """Refuse to add episodes of another test, policy or version of the task's code."""
     conditions, choices = manifest_differences(earlier, manifest)
     changed = [str(d) for d in conditions + choices if not within(d.field, ("software", "device"))]
-    for field in (*_SAME, *(() if manifest["policy"]["sha256"] else ("policy.name",))):
+    # A file may have moved, and a server may have come back on another port.
+    is_named = manifest["policy"]["kind"] not in ("checkpoint", "server")
+    for field in (*_SAME, *["policy.name"] * is_named):
         if field.partition(".")[0] in earlier:
             found = differences(value_at(earlier, field), value_at(manifest, field), field)
             changed += [f"{CODE_OF}{d.field.partition('.')[2]}" if field == "task_code" else str(d) for d in found]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,9 +16,10 @@ from assembly_lab.evaluation.unearned import success_at_start
 from assembly_lab.results.folder import Row
 from assembly_lab.results.journal import Journal
 from assembly_lab.results.scene import SCENE, write_scene
-from assembly_lab.runtime.generators import torch_has_drawn
+from assembly_lab.runtime.generators import generators_restored, torch_has_drawn
 from assembly_lab.runtime.policies import build_policy
 from assembly_lab.runtime.rollout import Rollout, Step
+from assembly_lab.runtime.server import ServedPolicy
 from assembly_lab.runtime.setup import Setup
 from assembly_lab.runtime.simulator import launch
 from assembly_lab.runtime.simulator_log import BufferOverflow, SimulatorLog
@@ -71,11 +73,14 @@ def record_episodes(
     rollout = Rollout(env, setup, episodes)
     marked = False
     scorer = Scorer(setup, rollout)
-    tracer = Tracer(setup, rollout, journal.partial) if traced else None
+    with generators_restored(env.device):  # Building a network draws numbers, which would change the task's starts.
+        tracer = Tracer(setup, rollout, journal.partial) if traced else None
     if traced and rank == 0:
         write_scene(journal.partial / SCENE, visible_shapes(env))
-    with log.python_output_shown():
+    with log.python_output_shown(), contextlib.ExitStack() as held:
         policy = build_policy(setup, rollout)
+        if isinstance(policy, ServedPolicy):
+            held.callback(policy.close)
         for observer in observers:
             observer.started(rollout)
         for step in rollout.run(policy):

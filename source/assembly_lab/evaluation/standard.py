@@ -25,7 +25,7 @@ def describe_test(setup: Setup) -> TestRecord:
     """Set the test against the task's own config under ``nominal``. The seed and the episode count are free."""
     env = plain(setup.env_cfg)
     found = [*_changed_config(setup, env), *_unread_noise(setup)]
-    wider = list(_wider_in_training(setup.run.env, env)) if setup.run else []
+    wider = list(_wider_in_training(setup.run.env, env)) if setup.run and setup.run.env else []
     return {"standard": not found, "differences": found, "wider_in_training": wider}
 
 
@@ -61,8 +61,7 @@ def _changed_protocol(standard: Protocol, protocol: Protocol) -> Iterator[str]:
 
 def _unread_noise(setup: Setup) -> Iterator[str]:
     """A camera student does not read the terms that a protocol for its teacher disturbs."""
-    groups = value_at(setup.agent, f"obs_groups.{setup.checkpoint.role}") if setup.checkpoint else None
-    if isinstance(groups, list | tuple):
+    if groups := setup.checkpoint and setup.checkpoint.groups:
         read = {name for group in groups for name in active(active(setup.env_cfg.observations).get(group))}
         if unread := [name for name in setup.protocol.observation_noise if name not in read]:
             yield f"this policy does not read {', '.join(unread)}, so that noise does not reach it"

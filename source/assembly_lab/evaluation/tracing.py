@@ -124,7 +124,9 @@ class Tracer:
 
 def _critic(setup: Setup, rollout: Rollout) -> MLPModel | None:
     """A critic that cannot be rebuilt costs one plot, which is no reason to refuse the evaluation."""
+    if setup.checkpoint is None or setup.checkpoint.scalar_first:
+        return None
     try:
-        return setup.checkpoint.critic(rollout.observations, rollout.env.device) if setup.checkpoint else None
+        return setup.checkpoint.critic(rollout.observations, rollout.env.device)
     except InputError:
         return None

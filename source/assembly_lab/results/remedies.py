@@ -73,7 +73,7 @@ def _command(policy: Result, test: Result, protocol: Path, output: Path | None =
     if policy is not test and about["checkpoint"]:
         words += ["--checkpoint", _checkpoint(policy, test)]
     elif policy is not test:
-        words += ["--policy", shlex.quote(about["kind"])]
+        words += ["--policy", shlex.quote(about["name"])]
     return " ".join([*words, *(["--output", quoted(output)] if output else []), *map(shlex.quote, overrides)])
 
 

@@ -12,6 +12,12 @@ type Range = Annotated[Sequence[float], Field(min_length=2, max_length=2)]
 """Low, then high."""
 
 
+class ServerRecord(TypedDict):
+    prompt: str | None
+    chunk_steps: int | None
+    metadata: object
+
+
 class PolicyRecord(TypedDict):
     kind: str
     name: str
@@ -21,6 +27,9 @@ class PolicyRecord(TypedDict):
     agent: dict[str, object] | None
     trained_with: dict[str, object] | None
     unfinished: NotRequired[str | None]
+    library: NotRequired[str]
+    other_files: NotRequired[dict[str, str]]
+    server: NotRequired[ServerRecord]
 
 
 class Criterion(TypedDict):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +11,23 @@ import torch
 
 from assembly_lab.config.agents import DISTRIBUTIONS, MODELS
 from assembly_lab.config.fields import section, value_at
-from assembly_lab.config.runs import Run
+from assembly_lab.config.runs import Run, checkpoint_number, saved_config
 from assembly_lab.errors import InputError
+from assembly_lab.rl import old_checkpoints
 from assembly_lab.rl.progress import read_progress
+from assembly_lab.rl.saved_policy import (
+    BUILD_IT_YOURSELF,
+    Actor,
+    Noise,
+    SavedPolicy,
+    load_tensors,
+    read_file,
+    refuse_nan,
+    tensors,
+)
 
 if TYPE_CHECKING:
+    from gymnasium.spaces import Box
     from rsl_rl.models import MLPModel
     from tensordict import TensorDict
 
@@ -42,65 +52,91 @@ class CheckpointFile:
 
 
 def read_checkpoint(path: Path) -> CheckpointFile:
-    """Read a checkpoint as data, so that it runs no code, wherever it was saved.
+    """Read a checkpoint to train or play from. It is read as data, so that it runs no code, wherever it was saved.
 
     Raises:
         InputError: The file is damaged, holds anything but tensors and plain values, or has no usable policy.
     """
-    try:
-        content = path.read_bytes()
-        saved = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
-    except Exception as error:  # torch raises a different error for each way in which a file can be wrong.
-        raise InputError(
-            f"{path} is truncated, is not a checkpoint, or holds more than tensors "
-            f"({type(error).__name__}). Copy it again, or choose another checkpoint."
-        ) from error
-    file = CheckpointFile(saved if isinstance(saved, dict) else {}, hashlib.sha256(content).hexdigest())
-    if file.role not in file.networks:
-        raise InputError(f"{path} is not a checkpoint of rsl_rl 5: it holds neither an actor nor a student.")
-    if any(torch.is_tensor(value) and value.isnan().any() for value in file.networks[file.role].values()):
-        raise InputError(f"{path} has NaN weights: training diverged. Choose an earlier checkpoint.")
+    file = _read(path)
+    if old_checkpoints.ONE_MODEL in file.saved:
+        raise InputError(f"{path} is from rsl_rl 2 or 3. It can be evaluated and audited, but not trained or played.")
     return file
 
 
-class Checkpoint:
-    """The weights of one checkpoint, read once and checked before any simulator starts.
+def _read(path: Path) -> CheckpointFile:
+    content, sha256 = read_file(path)
+    saved = load_tensors(content, path)
+    if old_checkpoints.ONE_MODEL in saved:
+        try:
+            saved |= {f"{role}_state_dict": each for role, each in old_checkpoints.split_networks(saved).items()}
+        except ValueError as error:
+            raise InputError(f"{path} holds a network of its own kind, with {error}. {BUILD_IT_YOURSELF}") from error
+    file = CheckpointFile(saved, sha256)
+    if file.role not in file.networks:
+        raise InputError(f"{path} is not a checkpoint of rsl_rl: it holds neither an actor nor a student.")
+    refuse_nan(tensors(file.networks[file.role]), path)
+    return file
 
-    Args:
-        run: The run that holds the checkpoint.
-        agent: The agent's settings: the run's saved ones, with the user's overrides.
-    """
+
+def acting_groups(agent: Mapping[str, object], role: str) -> list[str] | None:
+    """The observation groups that an agent lists for the network that acts. Version 3 called its set ``policy``."""
+    return _names(value_at(agent, f"obs_groups.{role}") or value_at(agent, "obs_groups.policy"))
+
+
+def clipped(actions: torch.Tensor, agent: Mapping[str, object]) -> torch.Tensor:
+    """The actions as Isaac Lab's wrapper for rsl_rl hands them to the env."""
+    limit = agent.get("clip_actions")
+    return actions.clamp(-limit, limit) if isinstance(limit, int | float) else actions
+
+
+def _names(listed: object) -> list[str] | None:
+    return list(map(str, listed)) if listed and isinstance(listed, list | tuple) else None
+
+
+class Checkpoint(SavedPolicy):
+    """A checkpoint of rsl_rl, from version 2 on."""
 
     def __init__(self, run: Run, agent: Mapping[str, object]) -> None:
-        self.path, self.agent = run.checkpoint, agent
-        file = read_checkpoint(self.path)
-        self.sha256, self._weights = file.sha256, file.networks
+        super().__init__(run, agent)
+        file = _read(self.path)
+        self.sha256, self.step = file.sha256, checkpoint_number(self.path)
+        self._weights = {role: old_checkpoints.with_distribution(each) for role, each in file.networks.items()}
+        self._one_model = old_checkpoints.ONE_MODEL in file.saved
+        if not (run.env or self._one_model):  # Only the old ones were published without their runs.
+            saved_config(run.folder, "env")  # That refuses it.
         self.role = file.role
         """The network that acts."""
-        self._settings(self.role)
-        progress = read_progress(file.saved, run)
-        self.unfinished: str | None = progress.unfinished(self.path.parent) if progress else None
-        """A sentence if these are not the weights that the run's training was meant to end with."""
+        self.groups = acting_groups(agent, self.role)
+        self.gaussian = "Gaussian" in str(value_at(self._settings(self.role), "distribution_cfg.class_name"))
+        progress = read_progress(file.saved, run if run.env else None)
+        self.unfinished = progress.unfinished(self.path.parent) if progress else None
 
-    @property
-    def distribution(self) -> str | None:
-        """The name of the acting network's action distribution."""
-        name = value_at(self.agent, f"{self.role}.distribution_cfg.class_name")
-        return name if isinstance(name, str) else None
+    def policy(self, observations: TensorDict, actions: Box, device: str) -> Actor:
+        return _Actor(self.actor(observations, actions.shape[0], device), self.agent, device)
 
     def actor(self, observations: TensorDict, action_dim: int, device: str) -> MLPModel:
         """The acting network with its normaliser, for an env with these observations and actions."""
-        return self._build(self.role, observations, action_dim, device)
+        # Without an entry in obs_groups, rsl_rl takes the group of the network's own name, else "policy".
+        groups = self.groups or [self.role if self.role in observations and not self._one_model else "policy"]
+        return self._build(self.role, groups, observations, action_dim, device)
 
     def critic(self, observations: TensorDict, device: str) -> MLPModel | None:
         """The value network, if the checkpoint has one."""
-        return self._build("critic", observations, 1, device) if "critic" in self._weights else None
+        groups = _names(value_at(self.agent, "obs_groups.critic"))
+        groups = groups or ["critic" if "critic" in observations else "policy"]
+        return self._build("critic", groups, observations, 1, device) if "critic" in self._weights else None
 
     def _settings(self, role: str) -> dict[str, object]:
-        settings = self.agent.get(role)
-        if not isinstance(settings, Mapping) or not settings:
+        names: list[tuple[str, object, tuple[str, ...]]] = []
+        if self._one_model:
+            settings = old_checkpoints.settings_of_one_model(self.agent, role, self._weights[role])
+            if name := value_at(self.agent, "policy.class_name"):
+                names.append(("agent.policy.class_name", name, old_checkpoints.POLICY_CLASSES))
+        else:
+            settings = old_checkpoints.current_settings(section(self.agent, role), self._weights[role])
+        if not settings or not settings.get("activation", "elu"):
             raise InputError(f"{self.path} holds the network '{role}', but the run's agent.yaml does not describe it.")
-        names = [(f"agent.{role}.class_name", settings.get("class_name"), MODELS)]
+        names.append((f"agent.{role}.class_name", settings.get("class_name"), MODELS))
         if distribution := settings.get("distribution_cfg"):
             name = distribution.get("class_name") if isinstance(distribution, Mapping) else distribution
             names.append((f"agent.{role}.distribution_cfg.class_name", name, DISTRIBUTIONS))
@@ -110,15 +146,12 @@ class Checkpoint:
                     f"{field} is {name!r}, and a saved run may only name {', '.join(allowed)}. "
                     "Build any other network yourself and pass it to assembly_lab.evaluation.evaluate."
                 )
-        return dict(settings)
+        return settings
 
-    def _build(self, role: str, observations: TensorDict, outputs: int, device: str) -> MLPModel:
+    def _build(self, role: str, groups: list[str], observations: TensorDict, outputs: int, device: str) -> MLPModel:
         from rsl_rl import models
 
         settings = self._settings(role)
-        # Without an entry in obs_groups, rsl_rl takes the group of the network's own name, else "policy".
-        listed = section(self.agent, "obs_groups").get(role)
-        groups = listed if listed and isinstance(listed, list | tuple) else [role if role in observations else "policy"]
         if missing := [group for group in groups if group not in observations]:
             raise InputError(
                 f"The {role} reads the observation groups {missing}; the task has {list(observations.keys())}."
@@ -128,7 +161,23 @@ class Checkpoint:
             model = model_class(observations, {role: groups}, role, outputs, **settings)
             model.load_state_dict(self._weights[role])
         except (RuntimeError, TypeError, ValueError) as error:
-            raise InputError(
-                f"{self.path} does not fit its saved settings on this task. Check --task and the overrides.\n{error}"
-            ) from error
+            raise self.misfit(error) from error
         return model.to(device).eval().requires_grad_(False)
+
+
+@dataclass(frozen=True)
+class _Actor:
+    model: MLPModel
+    agent: Mapping[str, object]
+    device: str
+
+    def __call__(self, observations: TensorDict, noise: Noise | None = None) -> torch.Tensor:
+        if noise is None:
+            return clipped(self.model(observations), self.agent)
+        # The model's own sample comes from torch's generator, where it depends on the env slot.
+        with torch.random.fork_rng([self.device] if "cuda" in self.device else []):
+            sample = self.model(observations, stochastic_output=True)
+        return clipped(self.model.output_mean + self.model.output_std * noise(sample), self.agent)
+
+    def reset(self, dones: torch.Tensor) -> None:
+        self.model.reset(dones)

@@ -8,8 +8,10 @@ from assembly_lab.config.overrides import parse_overrides
 from assembly_lab.config.resolving import resolve_to_evaluate
 from assembly_lab.config.runs import Run
 from assembly_lab.errors import InputError
-from assembly_lab.rl.checkpoint import Checkpoint
 from assembly_lab.rl.discount import share_discount
+from assembly_lab.rl.readers import read_policy
+from assembly_lab.rl.saved_policy import SavedPolicy
+from assembly_lab.runtime.quaternions import quaternion_note
 from assembly_lab.runtime.request import Request
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ class Configured(NamedTuple):
 
     env_cfg: ManagerBasedRLEnvCfg
     agent: dict[str, object]
-    checkpoint: Checkpoint | None
+    checkpoint: SavedPolicy | None
     notes: list[str]
 
 
@@ -32,8 +34,10 @@ def configure(request: Request, task: str, run: Run | None) -> Configured:
     env_cfg, agent, notes = resolve_to_evaluate(
         task, request.overrides, run, request.recorded_env, own_scene=request.scene != "task"
     )
-    checkpoint = Checkpoint(run, agent) if run else None
+    checkpoint = read_policy(run, agent) if run else None
     if checkpoint and request.recorded_checkpoint:
-        request.recorded_checkpoint.check(checkpoint.path, checkpoint.sha256)
+        request.recorded_checkpoint.check(checkpoint)
+    if checkpoint and checkpoint.scalar_first:
+        notes.append(quaternion_note(env_cfg))
     share_discount(env_cfg, agent, parse_overrides(request.overrides))
     return Configured(env_cfg, agent, checkpoint, notes)

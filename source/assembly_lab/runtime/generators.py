@@ -30,6 +30,16 @@ class GeneratorWatch:
         return on_cpu, _cuda_offset(self._device), pickle.dumps(np.random.get_state()), random.getstate()
 
 
+@contextlib.contextmanager
+def generators_restored(device: str) -> Iterator[None]:
+    """Put every global generator back as it was, so that the next block draws what this one did."""
+    numpy_state, python_state = np.random.get_state(), random.getstate()
+    with torch.random.fork_rng([device] if "cuda" in device else []):
+        yield
+    np.random.set_state(numpy_state)
+    random.setstate(python_state)
+
+
 def torch_has_drawn(device: str) -> bool:
     """Whether torch's generators have moved on since they were seeded."""
     seeded = torch.Generator().manual_seed(torch.initial_seed())

@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 import torch
 
 from assembly_lab import streams
 from assembly_lab.contract import Policy
-from assembly_lab.rl.checkpoint import Checkpoint
+from assembly_lab.rl.saved_policy import Noise, SavedPolicy
+from assembly_lab.runtime.generators import generators_restored
+from assembly_lab.runtime.quaternions import ScalarFirst
 from assembly_lab.runtime.rollout import Rollout
+from assembly_lab.runtime.server import ServedPolicy
 from assembly_lab.runtime.setup import Setup
 
 if TYPE_CHECKING:
+    from isaaclab.envs import ManagerBasedRLEnv
     from tensordict import TensorDict
 
 
 def build_policy(setup: Setup, rollout: Rollout) -> Policy:
-    """The checkpoint's actor, the task's expert, a baseline, or the user's own callable."""
+    """The checkpoint's actor, a server, the task's expert, a baseline, or the user's own callable."""
     request, env = setup.request, rollout.env
     actions = env.action_manager.total_action_dim
     if setup.checkpoint:
-        return CheckpointPolicy(setup.checkpoint, rollout)
+        sampled = setup.protocol.action_mode == "sampled"
+        noise = functools.partial(rollout.normal, "actions") if sampled else None
+        return CheckpointPolicy(setup.checkpoint, env, rollout.observations, noise)
+    if server := request.server:
+        return ServedPolicy(server, setup.server_metadata, _term_widths(env), actions, rollout.episodes, rollout.steps)
     if request.make_policy:
         return request.make_policy(env)
     if callable(request.policy):
@@ -36,25 +45,28 @@ def build_policy(setup: Setup, rollout: Rollout) -> Policy:
 
 
 class CheckpointPolicy:
-    """A frozen actor, with the action clipping that it was trained with."""
+    """A file's frozen actor in an env. With ``noise``, its actions are sampled."""
 
-    def __init__(self, checkpoint: Checkpoint, rollout: Rollout) -> None:
-        env = rollout.env
-        self.model = checkpoint.actor(rollout.observations, env.action_manager.total_action_dim, env.device)
-        self._rollout = rollout
-        self._clip = checkpoint.agent.get("clip_actions")
+    def __init__(
+        self, checkpoint: SavedPolicy, env: ManagerBasedRLEnv, observations: TensorDict, noise: Noise | None = None
+    ) -> None:
+        with generators_restored(env.device):  # Building a network draws numbers, which would change the task's starts.
+            self._actor, self._noise = checkpoint.policy(observations, env.single_action_space, env.device), noise
+        self._reorder = ScalarFirst(env) if checkpoint.scalar_first else None
 
     def __call__(self, observations: TensorDict) -> torch.Tensor:
-        sampled = self._rollout.protocol.action_mode == "sampled"
-        if not sampled:
-            actions = self.model(observations)
-        else:
-            # The model's own sample comes from torch's generator, where it depends on the env slot.
-            with torch.random.fork_rng([self._rollout.env.device] if "cuda" in self._rollout.env.device else []):
-                actions = self.model(observations, stochastic_output=True)
-            actions = self.model.output_mean + self.model.output_std * self._rollout.normal("actions", actions)
-        return actions.clamp(-self._clip, self._clip) if isinstance(self._clip, int | float) else actions
+        return self._actor(self._reorder(observations) if self._reorder else observations, self._noise)
 
     def reset(self, dones: torch.Tensor) -> None:
         """Clear a recurrent actor's memory of the episodes that ended."""
-        self.model.reset(dones)
+        self._actor.reset(dones)
+
+
+def _term_widths(env: ManagerBasedRLEnv) -> dict[str, dict[str, int]]:
+    """Of each observation group that is one row of its terms."""
+    manager = env.observation_manager
+    return {
+        group: {name: int(shape[0]) for name, shape in zip(manager.active_terms[group], shapes, strict=True)}
+        for group, shapes in manager.group_obs_term_dim.items()
+        if manager.group_obs_concatenate[group] and all(len(shape) == 1 for shape in shapes)
+    }

@@ -20,7 +20,9 @@ from assembly_lab.contract import Policy
 from assembly_lab.errors import InputError, quoted
 from assembly_lab.results.folder import MANIFEST, read_manifest
 from assembly_lab.results.schema import Manifest, PolicyRecord
+from assembly_lab.rl.saved_policy import SavedPolicy
 from assembly_lab.runtime.protocol import Protocol, ProtocolFile, load_protocol, shipped_protocols
+from assembly_lab.runtime.server import DEFAULT_TIMEOUT_S, PolicyServer
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
@@ -34,23 +36,28 @@ class RecordedCheckpoint:
     """The checkpoint that a manifest's episodes were run with."""
 
     sha256: str | None
+    other_files: dict[str, str]
     manifest: Path
     resuming: bool
     pretrained: bool
     task: str | None
     """The task that the user gave, if any."""
 
-    def check(self, path: Path, sha256: str) -> None:
+    def check(self, checkpoint: SavedPolicy) -> None:
         """Refuse a checkpoint with other contents."""
-        if sha256 == self.sha256:
-            return
+        changed = path = checkpoint.path
+        if checkpoint.sha256 == self.sha256:
+            others = sorted(name for name, _ in checkpoint.other_files.items() ^ self.other_files.items())
+            if not others:
+                return
+            changed = path.with_name(others[0])
         mixed = ", and its episodes cannot be mixed with those that have finished" if self.resuming else ""
-        checkpoint = PRETRAINED if self.pretrained else quoted(path)
+        given = PRETRAINED if self.pretrained else quoted(path)
         task = f" --task {shlex.quote(self.task)}" if self.task else ""
         raise InputError(
-            f"{path} has changed: its SHA-256 is not the manifest's{mixed}. Restore the earlier file, or put this one "
-            "through the same test, into a new folder:\n"
-            f"  assembly-lab evaluate --protocol {quoted(self.manifest)} --checkpoint {checkpoint}{task}"
+            f"{changed} has changed: its SHA-256 is not the manifest's{mixed}. Restore the earlier file, or put this "
+            "one through the same test, into a new folder:\n"
+            f"  assembly-lab evaluate --protocol {quoted(self.manifest)} --checkpoint {given}{task}"
         )
 
 
@@ -69,6 +76,9 @@ class Request:
     device: str | None = None
     success_term: str | None = None
     force_sensor: str | None = None
+    prompt: str | None = None
+    chunk_steps: int | None = None
+    server_timeout: float | None = None
     overrides: Sequence[str] = ()
     scene: Literal["run", "task"] | None = None
 
@@ -82,6 +92,16 @@ class Request:
     def policies(self) -> int:
         """How many ways of acting were given."""
         return sum(given is not None for given in (self.policy, self.make_policy, self.checkpoint))
+
+    @property
+    def server(self) -> PolicyServer | None:
+        """The policy's server, if the policy is an address."""
+        if isinstance(self.policy, str) and "://" in self.policy:
+            timeout_s = _given(self.server_timeout, DEFAULT_TIMEOUT_S)
+            return PolicyServer(self.policy, self.prompt, self.chunk_steps, timeout_s)
+        if (self.prompt, self.chunk_steps, self.server_timeout) != (None, None, None):
+            raise InputError("--prompt, --chunk_steps and --server_timeout belong to --policy ws://HOST:PORT.")
+        return None
 
 
 def manifest_path(protocol: object) -> Path | None:
@@ -108,9 +128,19 @@ def repeating(request: Request, path: Path, folder: Path, *, resuming: bool = Fa
     same_policy = resuming or not request.policies or _has_moved_to(request.checkpoint, policy, folder)
     if not request.policies:
         request = _with_recorded_policy(request, policy, path, folder)
+    if (served := policy.get("server")) and "://" in str(request.policy):
+        request = dataclasses.replace(request, prompt=_given(request.prompt, served["prompt"]))
+        if same_policy or (request.server and request.server.name == policy["name"]):
+            request = dataclasses.replace(request, chunk_steps=_given(request.chunk_steps, served["chunk_steps"]))
+            same_policy = True
     if same_policy and policy["sha256"]:
         checkpoint = RecordedCheckpoint(
-            policy["sha256"], path, resuming, request.checkpoint == PRETRAINED, request.task
+            policy["sha256"],
+            policy.get("other_files", {}),
+            path,
+            resuming,
+            request.checkpoint == PRETRAINED,
+            request.task,
         )
         request = dataclasses.replace(request, recorded_checkpoint=checkpoint)
 
@@ -147,6 +177,13 @@ def _given[T](given: T | None, recorded: T) -> T:
 def _with_recorded_policy(request: Request, policy: PolicyRecord, path: Path, folder: Path) -> Request:
     if policy["kind"] in BASELINES:
         return dataclasses.replace(request, policy=policy["kind"])
+    if policy.get("server"):
+        if not PolicyServer(policy["name"]).is_local:
+            raise InputError(
+                f"{path} names a server on another machine, which a file may not choose. If you trust it, add "
+                f"--policy {shlex.quote(policy['name'])} to the command."
+            )
+        return dataclasses.replace(request, policy=policy["name"])
     if policy["checkpoint"] is None:
         raise InputError(f"{path} records the Python policy {policy['name']}. Pass it to evaluate(), or give a policy.")
     if (checkpoint := _recorded_checkpoint(policy, folder)) is None:
@@ -167,7 +204,7 @@ def _has_moved_to(given: str | Path | None, policy: PolicyRecord, folder: Path) 
     """Whether the recorded checkpoint is gone, and the user gave the same file in another place."""
     if given in (None, PRETRAINED) or not policy["sha256"] or _recorded_checkpoint(policy, folder):
         return False
-    content = open_run(Path(str(given)).expanduser()).checkpoint.read_bytes()
+    content = open_run(Path(str(given)).expanduser(), alone=True).checkpoint.read_bytes()
     return hashlib.sha256(content).hexdigest() == policy["sha256"]
 
 

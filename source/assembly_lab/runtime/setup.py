@@ -17,7 +17,7 @@ from assembly_lab.config.runs import Run, open_run
 from assembly_lab.contract import TaskOffer, task_offer
 from assembly_lab.errors import InputError
 from assembly_lab.results.draws import lasting_differences, unpaired_draws
-from assembly_lab.rl.checkpoint import Checkpoint
+from assembly_lab.rl.saved_policy import SavedPolicy
 from assembly_lab.runtime import conditions
 from assembly_lab.runtime.configuring import configure
 from assembly_lab.runtime.processes import Processes
@@ -47,11 +47,13 @@ class Setup:
     env_cfg: ManagerBasedRLEnvCfg
     agent: dict[str, object]
     run: Run | None
-    checkpoint: Checkpoint | None
+    checkpoint: SavedPolicy | None
     success_term: str
     force_sensor: str | None
     notes: list[str]
     """What the user should know about how the request was read."""
+    server_metadata: object = None
+    """What the policy's server says of itself."""
 
     @property
     def starts_controlled(self) -> bool:
@@ -90,19 +92,21 @@ def prepare(request: Request, processes: Processes | None = None) -> Setup:
     env_cfg.scene.num_envs = min(_num_envs(asked, env_cfg), math.ceil(episodes / processes.count))
     conditions.validate(env_cfg)
     notes += _notes_on_starts(env_cfg, protocol)
-    return Setup(
-        request, task, offer, file.name, protocol, env_cfg, agent, run, checkpoint, success_term, force_sensor, notes
-    )
+    metadata = request.server.metadata() if request.server else None
+    resolved = protocol, env_cfg, agent, run, checkpoint, success_term, force_sensor, notes, metadata
+    return Setup(request, task, offer, file.name, *resolved)
 
 
 def _task_and_run(request: Request) -> tuple[str, Run | None]:
     if request.policies > 1:
         raise InputError("Give either a checkpoint or a policy, not both.")
-    if isinstance(request.policy, str) and request.policy not in BASELINES:
-        raise InputError(f"There is no policy {request.policy!r}. {suggestion(request.policy, BASELINES)}")
+    if not request.server and isinstance(request.policy, str) and request.policy not in BASELINES:
+        hint = suggestion(request.policy, [*BASELINES, "ws://HOST:PORT"])
+        raise InputError(f"There is no policy {request.policy!r}. {hint} A file goes with --checkpoint.")
     if not (request.policy is None or isinstance(request.policy, str) or callable(request.policy)):
         raise InputError(f"The policy {request.policy!r} cannot be called. Give a run or its file as checkpoint=.")
-    run = None if request.checkpoint in (None, PRETRAINED) else open_run(Path(str(request.checkpoint)).expanduser())
+    path = None if request.checkpoint in (None, PRETRAINED) else Path(str(request.checkpoint)).expanduser()
+    run = open_run(path, alone=True) if path else None
     if run and not (request.task or request.recorded_task or run.task):
         raise InputError(f"No run.json beside {run.checkpoint} names its task. Give it with --task.")
     name = request.task or request.recorded_task or (run and run.task) or DEFAULT_TASK
@@ -115,8 +119,8 @@ def _task_and_run(request: Request) -> tuple[str, Run | None]:
     return task, run
 
 
-def _action_mode(protocol: Protocol, checkpoint: Checkpoint | None, notes: list[str]) -> Protocol:
-    if protocol.action_mode == "deterministic" or (checkpoint and "Gaussian" in (checkpoint.distribution or "")):
+def _action_mode(protocol: Protocol, checkpoint: SavedPolicy | None, notes: list[str]) -> Protocol:
+    if protocol.action_mode == "deterministic" or (checkpoint and checkpoint.gaussian):
         return protocol
     if checkpoint:
         raise InputError(

@@ -1,0 +1,9 @@
+"""Isaac Lab's own tasks, with local assets in place of those that it downloads. Their terms and agents are stock."""
+
+import gymnasium as gym
+import isaaclab_tasks  # noqa: F401
+
+for local, stock in (("Reach", "Isaac-Reach-Franka"), ("Lift", "IsaacContrib-Lift-Cube-Franka")):
+    spec = gym.spec(stock)
+    kwargs = {**spec.kwargs, "env_cfg_entry_point": f"stock_tasks.{local.lower()}:{local}Cfg"}
+    gym.register(f"Stock-{local}", spec.entry_point, disable_env_checker=True, kwargs=kwargs)
