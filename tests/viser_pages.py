@@ -13,6 +13,10 @@ PATIENCE_MS = 120_000
 """Only so that a broken page fails and does not hang."""
 LAPTOP = {"width": 1280, "height": 620}
 """What a browser leaves of a small laptop's screen."""
+DRAW_NOTHING = """for (const call of ["drawElements", "drawElementsInstanced", "drawArrays"]) {
+    WebGL2RenderingContext.prototype[call] = () => {};
+}"""
+"""Without a GPU, drawing the scene starves the page. These tests read only its panels."""
 
 
 @contextlib.contextmanager
@@ -28,7 +32,8 @@ def served(browser, *words, cwd=None):
             page.set_default_timeout(PATIENCE_MS)
             errors = []
             page.on("pageerror", lambda error: errors.append(error))
-            page.goto(f"{address}/?fixedDpr=0.05")  # Without a GPU, drawing the scene starves the page.
+            page.add_init_script(DRAW_NOTHING)
+            page.goto(f"{address}/?fixedDpr=0.05")
             yield page
             assert errors == []
             page.close()

@@ -19,16 +19,19 @@ _SHIPPED = Path(__file__).parents[1] / "pretrained"
 
 def how_to_match(baseline: Result, candidate: Result, refused: Sequence[Difference]) -> str:
     """What to run so that both policies take one test, given the conditions in which the two results differ."""
-    test, other, who, keeps = baseline, candidate, "candidate", "baseline"
+    test, other = baseline, candidate
     if baseline.manifest["task"] != candidate.manifest["task"] and not _can_act_in(candidate, baseline):
         if not _can_act_in(baseline, candidate):
             return (
                 "Each policy observes something that the other's task lacks. Evaluate both on a task that has it all."
             )
-        test, other, who, keeps = candidate, baseline, "baseline", "candidate"
+        test, other = candidate, baseline
     if baseline.manifest["task"] != candidate.manifest["task"] or not _task_has_changed(baseline, candidate, refused):
         command = _command(other, test, test.folder)
-        return f"Put the {who} through the {keeps}'s test, and compare the new result with the {keeps}:\n  {command}"
+        return (
+            f"Put the policy of {other.folder} through the test of {test.folder}, "
+            f"and compare the new result with {test.folder}:\n  {command}"
+        )
     again = _unused(test.folder)
     commands = _command(test, test, test.folder, again), _command(other, test, again)
     return "The task has changed between the two. Evaluate both again, and compare the new results:\n  " + "\n  ".join(
