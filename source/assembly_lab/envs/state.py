@@ -48,9 +48,12 @@ class TaskState(ABC):
         self._env = env
         self.bodies = bodies
         """Each of ``cfg.part_names``."""
-        loads = [self.contact_forces(sensor).norm(dim=-1).sum(dim=-1) for sensor in self.load_sensors]
-        self.peak_force = torch.cat(loads, dim=1).amax(dim=1)
-        """The largest load (N) on a sensor at any tick. Magnitudes add, so that opposed bodies do not cancel."""
+        self.peak_force = self.loads().amax(dim=1)
+        """The largest of the :meth:`loads` (N)."""
+
+    def loads(self) -> torch.Tensor:
+        """The load (N) on each sensor at each tick, (num_envs, n). Magnitudes add, so opposed bodies do not cancel."""
+        return torch.cat([self.contact_forces(sensor).norm(dim=-1).sum(dim=-1) for sensor in self.load_sensors], dim=1)
 
     def contact_forces(self, sensor: str) -> torch.Tensor:
         """The force (N) from each body that a contact sensor filters, at each tick of the last control step.

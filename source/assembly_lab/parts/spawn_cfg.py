@@ -27,6 +27,13 @@ class RobotSpawnCfg(GeneratedCfg):
     velocity_iterations: int = 1
 
 
+@configclass
+class TrainGearCfg(GeneratedCfg):
+    """One gear of a train."""
+
+    index: int = 0
+
+
 def spawner(name: str) -> str:
     """The import string of a spawn function."""
     return f"assembly_lab.parts.spawners:{name}"

@@ -9,15 +9,17 @@ from typing import cast
 import isaaclab.sim as sim_utils
 from pxr import Gf, Usd, UsdGeom, UsdPhysics
 
-from assembly_lab.parts import gears, vials
+from assembly_lab.parts import gears, train, tray, vials
 from assembly_lab.parts.drawing import draw_own_mesh
 from assembly_lab.parts.solids import Solid, box
 from assembly_lab.parts.source import BASE_MESH, gear_mesh
-from assembly_lab.parts.spawn_cfg import GeneratedCfg
-from assembly_lab.parts.usd import Colour, add_body, add_drive, on_newton, set_physx
+from assembly_lab.parts.spawn_cfg import GeneratedCfg, TrainGearCfg
+from assembly_lab.parts.train_cfg import GearTrainCfg
+from assembly_lab.parts.usd import CONTACT_OFFSET_M, Colour, add_body, add_drive, on_newton, set_physx
 
 FIXTURE_FRICTION = 0.1
 """Below any part's, so that the part's own randomised friction governs its contacts with the fixture."""
+TRAIN_COLOURS = ((0.04, 0.2, 0.7), (0.9, 0.3, 0.02), (0.05, 0.55, 0.25))
 
 
 def as_spawner[Cfg: GeneratedCfg](build: Callable[[Usd.Prim, Cfg], None]) -> Callable[..., Usd.Prim]:
@@ -61,9 +63,11 @@ def fix_to_world(root: Usd.Prim, joint: UsdPhysics.Joint) -> None:
     UsdPhysics.ArticulationRootAPI.Apply(root)
 
 
-def _add_fixture(root: Usd.Prim, solids: Sequence[Solid], colour: Colour) -> None:
+def _add_fixture(
+    root: Usd.Prim, solids: Sequence[Solid], colour: Colour, contact_offset_m: float = CONTACT_OFFSET_M
+) -> None:
     """Kinematic, because GPU PhysX cannot report contacts with a static collider."""
-    body = add_body(root.GetStage(), root.GetPath(), solids, colour, 1.0, FIXTURE_FRICTION)
+    body = add_body(root.GetStage(), root.GetPath(), solids, colour, 1.0, FIXTURE_FRICTION, contact_offset_m)
     UsdPhysics.RigidBodyAPI(body).CreateKinematicEnabledAttr(True)
 
 
@@ -118,6 +122,29 @@ def installed_gear(root: Usd.Prim, parts: gears.GearSetCfg) -> None:
     add_drive(axle.GetPrim())
     fix_to_world(root, anchor)
     set_solver(root, 4, 1)
+
+
+@as_spawner
+def train_gear(root: Usd.Prim, cfg: TrainGearCfg) -> None:
+    gear = cast(GearTrainCfg, cfg.parts).train().gears[cfg.index]
+    solids, colour = train.gear_solids(gear), TRAIN_COLOURS[cfg.index]
+    body = add_body(
+        root.GetStage(), root.GetPath(), solids, colour, gear.mass_kg, 0.6, train.CONTACT_OFFSET_M, skinned=True
+    )
+    # This speed also caps a contact's force, at mass * speed / the solver's step: 11 N for 28 g at the usual 0.2 m/s.
+    set_physx(body, "RigidBody", maxDepenetrationVelocity=1.0)
+    draw_own_mesh(root, cast(GearTrainCfg, cfg.parts), gear_mesh(cfg.index))
+
+
+@from_dimensions
+def train_base(root: Usd.Prim, parts: GearTrainCfg) -> None:
+    _add_fixture(root, train.base_solids(parts.train()), (0.6, 0.62, 0.66), train.CONTACT_OFFSET_M)
+    draw_own_mesh(root, parts, BASE_MESH)
+
+
+@from_dimensions
+def train_tray(root: Usd.Prim, parts: GearTrainCfg) -> None:
+    _add_fixture(root, tray.tray_solids(parts.train()), (0.16, 0.17, 0.19), train.CONTACT_OFFSET_M)
 
 
 @from_dimensions

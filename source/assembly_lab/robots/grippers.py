@@ -24,6 +24,10 @@ class ParallelGripper:
     """Between the pads."""
     stiffness_n_m: float
     """Of each finger's drive."""
+    fingers: tuple[str, ...] = ()
+    """The names of their links, which are children of the hand. A task that senses their contacts needs them."""
+    pad_reach_m: float = 0.0
+    """From the TCP to the fingertips."""
 
     def fingers_at(self, width_m: float, env_ids: torch.Tensor) -> torch.Tensor:
         """The joints' positions, shape (len(env_ids), 2), with the pads ``width_m`` apart."""

@@ -26,7 +26,8 @@ class CartesianAction(TargetAction):
         self._joints = torch.tensor(self._asset.find_joints(cfg.joint_names)[0], device=self.device)
         self._hand = Hand(env.scene, cfg.asset_name, cfg.body_name, cfg.tcp_offset_m)
         payload_kg = env.cfg.payload_kg() if cfg.payload_kg is None else cfg.payload_kg
-        self._payload_n = -env.cfg.sim.gravity[2] * payload_kg
+        self.payload_n = torch.full((self.num_envs, 1), -env.cfg.sim.gravity[2] * payload_kg, device=self.device)
+        """The weight that the controller carries at the TCP. A task that picks parts up may write it."""
         self.stiffness_scale = torch.ones(self.num_envs, 1, device=self.device)
         self.damping_scale = torch.ones(self.num_envs, 1, device=self.device)
         """Each env's factors on the config's gains, shape (num_envs, 1). A start term may write them."""

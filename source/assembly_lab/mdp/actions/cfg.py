@@ -95,6 +95,16 @@ class ServoJointActionCfg(TargetActionCfg):
 
 
 @configclass
+class GraspActionCfg(ActionTermCfg):
+    """See :class:`.gripper.GraspAction`."""
+
+    class_type: str = "assembly_lab.mdp.actions.gripper:GraspAction"
+    asset_name: str = "robot"
+    force_n: float = 20.0
+    """With which each finger presses."""
+
+
+@configclass
 class HybridCfg(TargetActionCfg):
     """See :class:`.hybrid.HybridAction`."""
 

@@ -45,7 +45,7 @@ class ImpedanceAction(CartesianAction):
         self._jacobian = data.body_link_jacobian_w.torch[:, self._hand.body - 1][:, :, self._joints]
         self._jacobian[:, :3] += torch.linalg.cross(self._jacobian[:, 3:], self._hand.lever().unsqueeze(2), dim=1)
         own_weight = data.gravity_compensation_forces.torch[:, self._joints]
-        self._gravity = own_weight + self._payload_n * self._jacobian[:, 2]
+        self._gravity = own_weight + self.payload_n * self._jacobian[:, 2]
 
     def torque(self, velocity: torch.Tensor) -> torch.Tensor:
         """The joint torques (N m) of the spring and damper, at the TCP's ``velocity``, shape (num_envs, 6)."""

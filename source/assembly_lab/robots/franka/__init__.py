@@ -15,7 +15,13 @@ from assembly_lab.robots.grippers import ParallelGripper
 
 URDF = "panda_description/urdf/panda.urdf"
 ARM_JOINTS = "panda_joint[1-7]"
-GRIPPER = ParallelGripper(joints="panda_finger_joint[12]", max_opening_m=0.08, stiffness_n_m=20_000.0)
+GRIPPER = ParallelGripper(
+    joints="panda_finger_joint[12]",
+    max_opening_m=0.08,
+    stiffness_n_m=20_000.0,
+    fingers=("panda_leftfinger", "panda_rightfinger"),
+    pad_reach_m=0.0095,
+)
 TCP_OFFSET_M = 0.1034
 
 PADS = {

@@ -1,0 +1,1 @@
+"""Picking three gears from a tray, and seating them in mesh."""

@@ -1,0 +1,1 @@
+"""What differs by arm: one folder each, which registers its own ids."""

@@ -1,0 +1,1 @@
+"""The gear train task's manager terms."""

@@ -1,0 +1,31 @@
+"""What the gear train task offers to the evaluator and the audit."""
+
+from assembly_lab.contract import TaskOffer
+from assembly_lab.mdp.terminations import success_parts
+from assembly_lab.robots.arm import CartesianArm
+from assembly_lab.tasks.gear_train.mdp import stages
+from assembly_lab.tasks.gear_train.mdp.rewards import CARDS
+from assembly_lab.tasks.gear_train.scripted.expert import TrainExpert
+
+
+def train_offer(arm: CartesianArm) -> TaskOffer:
+    """The offer on one arm, without a shipped policy."""
+    return TaskOffer(
+        expert=TrainExpert,
+        stages=stages.STAGES,
+        stage=stages.stage,
+        carrying_stages=stages.CARRYING,
+        criterion=success_parts,
+        criterion_meanings={
+            "on_shaft": "Every gear has its own shaft inside its bore.",
+            "seated": "Every gear is on its shaft, within $height_m m of the plate.",
+            "upright": "Every gear is tilted by under $tilt_rad rad.",
+            "meshed": "The middle gear's teeth are in the gaps of both of its neighbours.",
+            "still": "Every gear moves at under $speed_m_s m/s and $spin_rad_s rad/s.",
+            "released": "The fingers touch nothing.",
+        },
+        safe_force_n=25.0,
+        limit_joints={"robot": arm.joint_pattern},
+        cards=CARDS,
+        action_names=("x", "y", "up", "turn", "open"),
+    )

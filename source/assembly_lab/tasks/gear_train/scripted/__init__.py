@@ -1,0 +1,1 @@
+"""Scripts that assemble the train, and scripts that cheat."""
