@@ -164,6 +164,9 @@ class TaskOffer:
     carrying_stages: tuple[str, ...] = ()
     """The stages in which the hand holds a part. To fall back from one, to a stage that is not one, is to lose it."""
 
+    peak_force: Callable[[ManagerBasedRLEnv], torch.Tensor] | None = None
+    """The largest load (N) in the last control step, (num_envs,), where the ``part_contact`` sensor alone is not it."""
+
 
 def reset_policies(policies: Iterable[Policy], dones: torch.Tensor) -> None:
     """Tell those of the policies that have a memory which episodes ended."""

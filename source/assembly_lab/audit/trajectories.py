@@ -188,7 +188,9 @@ def _readings(env: ManagerBasedRLEnv, setup: Setup) -> dict[str, readings.Readin
     ]
     return {
         "potential": lambda env: torch.stack([potential(env).float() for potential in potentials], dim=1),
-        "force": readings.peak_force(setup.force_sensor) if setup.force_sensor else lambda _: zero,
+        "force": readings.peak_force(setup.force_sensor, setup.offer.peak_force)
+        if setup.force_sensor
+        else lambda _: zero,
         "stage": setup.offer.stage or (lambda _: zero.long()),
         "criterion": lambda env: torch.stack([*_criterion(env, setup.offer).values(), zero.bool()], dim=1),
     }

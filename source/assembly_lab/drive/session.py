@@ -115,7 +115,7 @@ def _serve(
     if stage := offer.stage:
         state["stage"] = lambda: offer.stages[int(stage(env))]
     if sensor := setup.force_sensor:
-        state["force"] = lambda: f"{readings.peak_force(sensor)(env).item():.1f} N"
+        state["force"] = lambda: f"{readings.peak_force(sensor, setup.offer.peak_force)(env).item():.1f} N"
     if measures := offer.measures:
         state |= {name: partial(lambda name: f"{measures(env)[name].item():.3g}", name) for name in measures(env)}
     shown: dict[str, str] = {}

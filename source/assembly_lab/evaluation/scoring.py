@@ -33,7 +33,9 @@ class Scorer:
         if taken := {*COLUMNS, SIGNALLED, FALSE_SIGNAL}.intersection([*self.measures, *rollout.variables]):
             raise InputError(f"Rename the task's measures or start variables {sorted(taken)}: the result has those.")
         wanted = {
-            "peak_force_n": readings.peak_force(setup.force_sensor) if setup.force_sensor else None,
+            "peak_force_n": readings.peak_force(setup.force_sensor, setup.offer.peak_force)
+            if setup.force_sensor
+            else None,
             "touched_joint_limit": readings.at_joint_limit(env, offer.limit_joints),
             "stage": offer.stage if offer.stages else None,
             "measures": self._read_measures if self.measures else None,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from assembly_lab.runtime.setup import DEFAULT_FORCE_SENSOR
 from assembly_lab.runtime.simulator import FORCE_SENSOR
 
 if TYPE_CHECKING:
@@ -20,11 +21,14 @@ LIMIT_MARGIN = 0.005
 _UNLIMITED_RANGE = 1e5
 
 
-def peak_force(sensor_name: str) -> Reading:
+def peak_force(sensor_name: str, offered: Reading | None = None) -> Reading:
     """The largest force (N) on any of a sensor's bodies over the physics ticks of the last control step.
 
     With filters it is the sum of the magnitudes from the filtered bodies, so that opposed bodies do not cancel.
+    What the task has ``offered`` takes the place of the default sensor.
     """
+    if offered and sensor_name == DEFAULT_FORCE_SENSOR:
+        return offered
 
     def read(env: ManagerBasedRLEnv) -> torch.Tensor:
         sensors = env.scene.sensors

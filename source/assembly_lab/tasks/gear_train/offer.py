@@ -24,6 +24,7 @@ def train_offer(arm: CartesianArm) -> TaskOffer:
             "still": "Every gear moves at under $speed_m_s m/s and $spin_rad_s rad/s.",
             "released": "The fingers touch nothing.",
         },
+        peak_force=lambda env: env.state.peak_force,
         safe_force_n=25.0,
         limit_joints={"robot": arm.joint_pattern},
         cards=CARDS,
