@@ -24,9 +24,18 @@ TOUCHING_M = 0.0002
 FRICTION_LEAD_M = 0.002
 TURN_FROM_M = 0.002
 TURN_STEP_RAD = 0.025
+TURN_RANGE_RAD = 0.6
+STICKING_N = 1.5
+BUTTING_NM, LIFT_N_NM = 0.08, 60.0
 CAUGHT_M = 0.0025
 LANDED_M, LANDED_N = 0.0008, 2.5
-DESCENT = {"margin_m": 0.002, "shaft_speed_m_s": 0.03, "touch_speed_m_s": 0.008, "search_force_n": 4.2}
+DESCENT = {
+    "margin_m": 0.002,
+    "shaft_speed_m_s": 0.03,
+    "touch_speed_m_s": 0.008,
+    "search_force_n": 4.2,
+    "seat_force_n": 10.0,
+}
 
 
 class _Edges(NamedTuple):
@@ -81,11 +90,15 @@ class TrainExpert:
 
         above_teeth = height - layout.teeth_top_m
         past_teeth = on_shaft & ((gear != MIDDLE) | (above_teeth < -CAUGHT_M))
-        turning = on_shaft & ~past_teeth & (above_teeth < TURN_FROM_M)
-        turn = torch.where(turning, TURN_STEP_RAD, torch.where(touched, -motions.SEEK_GAIN * lead[:, 3], travel[:, 3]))
+        turning = on_shaft & ((~past_teeth & (above_teeth < TURN_FROM_M)) | (push > STICKING_N))
+        yaw = self._arm.hand()[:, 3]
+        back = (yaw > TURN_RANGE_RAD) | ((lead[:, 3] < -TURN_STEP_RAD) & (yaw > -TURN_RANGE_RAD))
+        step = torch.where(back, -TURN_STEP_RAD, TURN_STEP_RAD)
+        turn = torch.where(turning, step, torch.where(touched, -motions.SEEK_GAIN * lead[:, 3], travel[:, 3]))
 
+        butting = LIFT_N_NM * (state.wrist_wrench[:, 5].abs() - BUTTING_NM).clamp(min=0) * ~past_teeth
         descent = motions.Descent(_Edges(layout.teeth_top_m, shaft_m), env.step_dt, **DESCENT)
-        down = descent(offset[:, 2], on_shaft, past_teeth, push, lead)
+        down = descent(offset[:, 2], on_shaft, past_teeth, push + butting, lead)
         up = torch.where(touched | (offset[:, :2].norm(dim=1) < NEAR_M), down, travel[:, 2])
         landed = on_shaft & (height < LANDED_M) & (push > LANDED_N)
         return torch.cat([across, up[:, None], turn[:, None]], dim=1), landed

@@ -27,6 +27,10 @@ class FrankaGearTrainEnvCfg(GearTrainEnvCfg):
             class_type="assembly_lab.mdp.actions.delayed:CurvedImpedanceAction",
             scale=(0.016, 0.016, 0.012, 0.15),
             max_lead=(0.028, 0.028, 0.016, 0.15),
+        ).replace(
+            # As stiff against tilting as a Panda can be set: a tilt at the pick stays in the grip, and jams the bore.
+            stiffness=(2500.0, 2500.0, 2500.0, 300.0, 300.0, 20.0),
+            damping=(200.0, 200.0, 200.0, 7.0, 7.0, 2.0),
         )
 
 
