@@ -79,7 +79,7 @@ def test_the_expert_succeeds_through_the_stages_and_is_paid_once(rig):
         rig.step(expert(rig.observations))
         paid += dict(rewards.get_active_iterable_terms(0))["success"][0] * rig.env.step_dt
     assert {"Metrics/success_rate", "Metrics/task_reward", "Episode_Reward/effort"} <= set(rig.env.extras["log"])
-    rig.run(expert, 30)
+    rig.run(expert, rig.env.max_episode_length)
     assert set(rig.outcomes) == {"success"}
     assert max(seen) == len(rig.offer.stages) - 1
     assert paid == pytest.approx(rewards.get_term_cfg("success").weight)

@@ -6,6 +6,7 @@ from assembly_lab.robots.arm import CartesianArm
 from assembly_lab.tasks.gear_train.mdp import stages
 from assembly_lab.tasks.gear_train.mdp.rewards import CARDS
 from assembly_lab.tasks.gear_train.scripted.expert import TrainExpert
+from assembly_lab.tasks.gear_train.scripted.exploits import BEHAVIOURS
 
 
 def train_offer(arm: CartesianArm) -> TaskOffer:
@@ -27,6 +28,7 @@ def train_offer(arm: CartesianArm) -> TaskOffer:
         peak_force=lambda env: env.state.peak_force,
         safe_force_n=25.0,
         limit_joints={"robot": arm.joint_pattern},
+        behaviours=BEHAVIOURS,
         cards=CARDS,
         action_names=("x", "y", "up", "turn", "open"),
     )

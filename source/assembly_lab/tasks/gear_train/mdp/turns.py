@@ -11,7 +11,7 @@ import torch
 
 from assembly_lab.mdp.actions.gripper import GraspAction
 from assembly_lab.mdp.starts import pose_error, start_term
-from assembly_lab.tasks.gear_train.layout import GEARS, layout_of, of_gear
+from assembly_lab.tasks.gear_train.layout import GEARS, MIDDLE, layout_of, of_gear
 from assembly_lab.tasks.gear_train.mdp.starts import head_start, tray_errors
 from assembly_lab.tasks.gear_train.state import seats
 
@@ -25,6 +25,8 @@ EMPTY = 0.95
 """Fingers that get this share of the way from the hub's width to their target have closed on nothing."""
 AT_SEAT_M = 0.015
 """Sideways, from the estimate of the seat."""
+PAST_EDGE = 0.75
+"""A gear under this share of the height of the last edge in its way, teeth or shaft, would fall onto its seat."""
 
 
 class TurnTakingGrasp(GraspAction):
@@ -79,7 +81,8 @@ class TurnTakingGrasp(GraspAction):
         in_hand = held[:, None] & (torch.arange(len(GEARS), device=self.device) == gear[:, None])
         self._gears[:] = torch.where(in_hand[..., None], face[:, None], self._gears)
         offset = face - of_gear(self._seats, gear)
-        at_seat = (offset[:, :2].norm(dim=1) < AT_SEAT_M) & (offset[:, 2] < self._layout.teeth_top_m / 2)
+        last_edge = torch.where(gear == MIDDLE, self._layout.teeth_top_m, self._layout.shaft_m[gear])
+        at_seat = (offset[:, :2].norm(dim=1) < AT_SEAT_M) & (offset[:, 2] < last_edge * PAST_EDGE)
         self.part_width_m[:, 0] = self._layout.hub_m[gear]
         super().process_actions(actions)
         self.turn += held & at_seat & ~self.closing()
