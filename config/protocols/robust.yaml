@@ -39,6 +39,23 @@ tasks:
       pose_error_x_m: [-0.005, 0.005]
       pose_error_y_m: [-0.005, 0.005]
       fixture_tilt_rad: [0.0, 0.01745]
+  AssemblyLab-Assemble-Gears-Franka:
+    action_delay_steps: [0, 2]
+    starts:
+      fixture_x_m: [-0.06, 0.06]
+      fixture_y_m: [-0.03, 0.03]
+      fixture_yaw_rad: [-0.393, 0.393]
+    randomisation:
+      friction: [0.3, 1.0]
+      mass_scale: [0.7, 1.3]
+      pose_error_x_m: [-0.004, 0.004]
+      pose_error_y_m: [-0.004, 0.004]
+      gear1_error_x_m: [-0.002, 0.002]
+      gear1_error_y_m: [-0.002, 0.002]
+      gear2_error_x_m: [-0.002, 0.002]
+      gear2_error_y_m: [-0.002, 0.002]
+      gear3_error_x_m: [-0.002, 0.002]
+      gear3_error_y_m: [-0.002, 0.002]
   AssemblyLab-Place-Vial-SO101:
     scale_with_parts: [mass_kg]
     starts:

@@ -29,6 +29,14 @@ tasks:
       friction: [0.1, 1.2]
       mass_kg: [0.05, 0.6]
       env.parts.clearance_m: [0.0001, 0.0002]
+  AssemblyLab-Assemble-Gears-Franka:
+    episode_limit_s: 30.0
+    sweep:
+      pose_error_x_m: [0.005, 0.0075]
+      gear3_error_x_m: [0.003, 0.005]
+      action_delay_steps: [2, 3]
+      friction: [0.2, 1.2]
+      env.parts.clearance_m: [0.0001, 0.0002]
   AssemblyLab-Place-Vial-SO101:
     episode_limit_s: 8.0
     scale_with_parts: [mass_kg]

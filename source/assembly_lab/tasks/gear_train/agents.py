@@ -10,7 +10,9 @@ from assembly_lab.rl.agent_cfg import AssemblyPPOCfg, WarmStartPPOCfg
 @configclass
 class GearTrainPPOCfg(AssemblyPPOCfg):
     experiment_name: str = "assemble_gears"
-    max_iterations: int = 150
+    max_iterations: int = 120
+    num_steps_per_env: int = 24
+    save_interval: int = 40
 
     def __post_init__(self) -> None:
         self.obs_groups = {"actor": ["policy"], "critic": ["critic"]}
@@ -18,7 +20,8 @@ class GearTrainPPOCfg(AssemblyPPOCfg):
         self.actor.distribution_cfg.init_std = 0.04
         self.algorithm = WarmStartPPOCfg(**self.algorithm.to_dict()).replace(
             class_name=WarmStartPPOCfg().class_name,
-            imitation_iterations=150,
+            imitation_iterations=120,
+            imitation_updates=500,
             gamma=0.995,
             learning_rate=3e-5,
             desired_kl=0.012,

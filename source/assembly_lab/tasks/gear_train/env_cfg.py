@@ -9,7 +9,7 @@ from isaaclab.utils import configclass
 from isaaclab_tasks.utils import PresetCfg
 
 from assembly_lab.envs import terms
-from assembly_lab.envs.env_cfg import ActionsCfg, AssemblyEnvCfg, AssemblySceneCfg
+from assembly_lab.envs.env_cfg import HAS_GPU, ActionsCfg, AssemblyEnvCfg, AssemblySceneCfg
 from assembly_lab.mdp.actions.cfg import GraspActionCfg, Workspace
 from assembly_lab.mdp.annealing import annealing
 from assembly_lab.mdp.conditions import widen_ranges
@@ -43,6 +43,7 @@ class PartsCfg(PresetCfg):
 
 @configclass
 class SceneCfg(AssemblySceneCfg):
+    num_envs: int = 1024 if HAS_GPU else 96
     base: RigidObjectCfg = generated_body("Base", "train_base", (0.5, -0.15, 0.005))
     tray: RigidObjectCfg = generated_body("Tray", "train_tray", (0.5, 0.15, 0.005))
     gear1: RigidObjectCfg = _gear(0)

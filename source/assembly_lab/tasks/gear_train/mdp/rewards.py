@@ -61,6 +61,9 @@ _MEASURED = {
     "release": "1 when the gear is down on its shaft and not held.",
 }
 CARDS: dict[str, dict[str, object]] = {
-    stage: {"measured": f"{_MEASURED[stage.partition('_')[2]]} 0 until the gears before it are down and let go."}
+    stage: {
+        "measured": f"{_MEASURED[stage.partition('_')[2]]} 0 until the gears before it are down and let go.",
+        "discrete": stage.endswith("release"),
+    }
     for stage in STAGES
 }
