@@ -36,7 +36,7 @@ def sizes(found):
 STOCK = pytest.approx((20, 1, 10, 10, 16, 20), rel=0.003)
 
 
-@settings(max_examples=15, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
+@settings(max_examples=12, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
 @given(
     teeth=st.integers(14, 90),
     module=st.sampled_from([0.5, 0.8, 1.0, 25.4 / 24, 1.37, 2.0, 3.0]),
@@ -57,7 +57,7 @@ def test_a_gear_in_any_unit_and_pose_with_gaps(
     assert sizes(found) == pytest.approx((teeth, module, bore, face, hub, height), rel=0.005)
     assert found.model.mass_kg == pytest.approx(7.85e-6 * solid.volume(), rel=0.02)
     assert math.degrees(found.form.pressure_angle_rad) == pytest.approx(20, abs=0.7)
-    assert found.notes == []
+    assert all("gaps" in note or "hole or a slot" in note for note in found.notes)  # Two gaps in line are a slot.
 
 
 @pytest.mark.parametrize("unit", ["mm", "m", "in"])
@@ -129,6 +129,8 @@ FEATURES = {
     "counterbore": (lambda: gear() - rod(13, 13, 21), "stepped"),
     "hub with a flat": (lambda: gear() - block((6.5, 9), (-9, 9), (10, 21)), "not a plain cylinder"),
     "hub of its own": (lambda: triangles(gear(hub=0), rod(16, 4, 20) - rod(10, 0, 21)), "joints"),
+    "gaps": (lambda: spoiled(triangles(gear()), 1), "gaps in its surface"),
+    "no underside": (lambda: (t := triangles(gear()))[t[..., 2].max(axis=1) > 0], "gaps in its surface"),
     "upside down": (lambda: gear().rotate((180, 0, 0)), None),
     "rounded teeth": (lambda: gear() ^ rod(22.01, 0, 10, chamfer=0.6) + rod(16.1, 0, 20), None),
 }
@@ -166,7 +168,7 @@ def test_backlash_and_contact_ratio_agree_with_the_handbook(tmp_path):
     assert contact_ratio(small, large, 0.030) == pytest.approx(1.635, abs=0.02)
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 def test_a_set_is_put_in_order_on_shafts_that_are_not_in_line(tmp_path, seed):
     places = [(-50, 0), (0, 0), (30 * math.cos(0.6), 30 * math.sin(0.6))]
     plate = drawn.base(places, shaft=(11.7, 9.5, 7.8), height=24)

@@ -120,7 +120,7 @@ DAMAGE = {
     "cut_ascii.stl": ("stl_ascii", lambda b: b[: len(b) // 2], "endsolid"),
     "word.stl": ("stl_ascii", lambda b: b.replace(b"vertex ", b"vertex x", 1), "not three numbers"),
     "lost_line.stl": ("stl_ascii", lambda b: re.sub(rb"vertex.*", b"", b, count=3), "three vertices"),
-    "cut.obj": ("obj", lambda b: b[: b.rindex(b"\nf", 0, len(b) * 9 // 10)], "damaged|not a spur gear"),
+    "cut.obj": ("obj", lambda b: b[: b.rindex(b"\nf", 0, len(b) * 9 // 10) + 1], "cut short"),
     "no_faces.obj": ("obj", lambda b: b[: b.index(b"\nf")], "no surface"),
     "index.obj": ("obj", lambda b: b + b"\nf 1 2 999999\n", "vertices that it does not have"),
     "commas.obj": ("obj", lambda b: b.replace(b".", b","), "line 2 is not a vertex"),

@@ -93,6 +93,9 @@ def measure_gear(part: ToothedPart) -> MeasuredGear:
     zones = [zone for zone in ((low, high), (high, top), (0.0, low)) if zone[1] - zone[0] > _LEAST_BOSS_M]
     scans = {zone: [cast(cut(triangles, z), 1021) for z in levels(*zone, 12)] for zone in zones}
     notes = list(form.notes)
+    axial = [cast(cut(rotated(triangles, k)[..., [0, 2, 1]], 1e-7) - [0, top / 2], 1021) for k in range(12)]
+    if (gaps := np.mean([~rays.whole for scan in (*scans.values(), axial) for rays in scan])) > 0.001:
+        notes.append(f"has gaps in its surface, which {gaps:.1%} of the measuring rays met. Those rays are left out")
     bore = _bore_radius([rays for scan in scans.values() for rays in scan], notes)
     hub = _hub_radius(scans[high, top], teeth.root, notes) if (high, top) in scans else None
     if low > _LEAST_BOSS_M:

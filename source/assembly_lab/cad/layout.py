@@ -157,7 +157,9 @@ def _problems(chain: list[Place], base: Base) -> Iterator[str]:
             p.pin.seat + p.gear.face[0] for p in (first, second)
         ):
             yield f"the teeth of {first.name} and {second.name} are at different heights, and do not meet"
-    yield from (f"a pin, wall or boss is in the way of {place.name}" for place in chain if _is_obstructed(place, base))
+    yield from (
+        f"a key, pin, wall or boss is in the way of {place.name}" for place in chain if _is_obstructed(place, base)
+    )
 
 
 def _bottoms(first: MeasuredGear, second: MeasuredGear, centres: float) -> bool:

@@ -121,6 +121,10 @@ def _obj(content: bytes) -> list[Triangles]:
         raise ValueError("some of its faces are cut short, or name vertices that it does not have")
     vertices = np.reshape(reader.GetAttrib().vertices, (-1, 3))
     corners = [index.vertex_index for shape in reader.GetShapes() for index in shape.mesh.indices]
+    # Vertices come before their faces, so a file that was cut short leaves some unused. So do points and curves.
+    unused = len(vertices) - (max(corners, default=len(vertices)) + 1 if text.endswith("\n") else len(set(corners)))
+    if corners and unused > 0.01 * len(vertices) and not re.search(r"(?m)^(l|p|curv)\s", text):
+        raise ValueError(f"it seems to be cut short, as {unused:,} of its vertices belong to no face")
     return [vertices[corners].reshape(-1, 3, 3)]
 
 

@@ -99,6 +99,9 @@ def build_colliders(found: GearSet) -> Colliders:
 
 def describe(found: GearSet, colliders: Colliders) -> Record:
     """Gears are in the order of their files, and shafts in the order of the train, with any spare ones last."""
+    base, notes = _base(found, colliders), list(found.notes)
+    if base and base["collider_deviation"]["shafts"]["max_m"] > 0.15 * min(place.pin.radius for place in found.places):
+        notes.append(f"{found.base_name} has flats, grooves or holes in its shafts. Their colliders are plain.")
     return {
         "files": [
             {
@@ -121,7 +124,7 @@ def describe(found: GearSet, colliders: Colliders) -> Record:
             }
             for pin in (found.base.pins if found.base else ())
         ],
-        "base": _base(found, colliders),
+        "base": base,
         "pairs": [
             {
                 "gears": [first.name, second.name],
@@ -131,7 +134,7 @@ def describe(found: GearSet, colliders: Colliders) -> Record:
             }
             for first, second in itertools.pairwise(found.places)
         ],
-        "notes": list(found.notes),
+        "notes": notes,
     }
 
 

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import gymnasium as gym
 
-from assembly_lab.config.data import plain
+from assembly_lab.config.data import PARTS_SOURCE, plain
 from assembly_lab.config.fields import suggestion, within
-from assembly_lab.config.overrides import find_task, overrides_with_roles, resolve_configs
+from assembly_lab.config.overrides import find_task, overrides_with_roles, parse_overrides, resolve_configs
 from assembly_lab.config.presets import DEFAULT, DEFAULT_AGENT, TaskPresets
 from assembly_lab.config.runs import open_run
 from assembly_lab.config.table import Role, Roles
@@ -59,9 +59,9 @@ def plan(study: Study, beside: Path, overrides: Sequence[str] = ()) -> list[Job]
         scoring = (study.success_term, study.force_sensor)
         test = [protocol.model_dump(exclude_defaults=True), _in_order(_outside_training(shared)), scoring]
         folders = (f"{policy or f'seed{seed}'}_{digest(definition)}", f"test_{digest(test)}")
-        return Job(
-            name, task, training, policy, shared, variant.overrides, source, protocol.episodes, *scoring, *folders
-        )
+        common = [*_located(study.overrides, beside), *_located(overrides, Path())]
+        own = _located(variant.overrides, beside)
+        return Job(name, task, training, policy, common, own, source, protocol.episodes, *scoring, *folders)
 
     return [
         *(job(name, variant, seed) for seed in study.seeds for name, variant in study.variants.items()),
@@ -128,6 +128,16 @@ def _key(override: str) -> str:
 
 def _outside_training(overrides: list[str]) -> list[str]:
     return [o for o in overrides if not (within(_key(o), ["agent"]) or Roles()(_key(o)) is Role.TRAINING)]
+
+
+def _located(overrides: Sequence[str], beside: Path) -> list[str]:
+    """With the folder of the user's parts made absolute, as each job trains in a folder of its own."""
+
+    def located(override: str) -> str:
+        folder = parse_overrides([override])[_key(override)] if _key(override).endswith(PARTS_SOURCE) else None
+        return override if folder is None else f"{_key(override)}={_path(beside, str(folder))}"
+
+    return list(map(located, overrides))
 
 
 def _in_order(overrides: list[str]) -> list[str]:
