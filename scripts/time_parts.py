@@ -1,9 +1,10 @@
 """Time ``assembly-lab parts`` on one gear, meshed ever more finely.
 
-python scripts/time_parts.py [--triangles 12500 50000 200000 800000] [--format stl]
+python scripts/time_parts.py [--cuts 1 2 4 8] [--format stl]
 
-The gear has 60 teeth, lies askew and lacks 2% of its triangles. The times are the whole command's: starting Python,
-reading, measuring, the colliders' distance from the mesh, the picture and the folder.
+The gear has 60 teeth and 12,700 triangles before its edges are cut, lies askew and lacks 2% of its triangles.
+The times are the whole command's: starting Python, reading, measuring, the colliders' distance from the mesh,
+the picture and the folder.
 """
 
 import argparse
@@ -21,13 +22,13 @@ import drawn
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--triangles", type=int, nargs="+", default=[12_500, 50_000, 200_000, 800_000])
+    parser.add_argument("--cuts", type=int, nargs="+", default=[1, 2, 4, 8], help="pieces to cut each edge into")
     parser.add_argument("--format", choices=("stl", "stl_ascii", "obj"), default="stl")
     args = parser.parse_args()
     print("triangles  wall (s)  CPU (s)")
-    for count in args.triangles:
-        # Each point of a flank makes four triangles, and a gear has 120 flanks.
-        gear = drawn.spoiled(drawn.triangles(drawn.gear(60, hub=35, points=max(2, round(count / 470)))), seed=0)
+    solid = drawn.gear(60, hub=35, points=25)
+    for cuts in args.cuts:
+        gear = drawn.spoiled(drawn.triangles(solid.refine(cuts)), seed=0)
         with tempfile.TemporaryDirectory() as scratch:
             path = drawn.save(Path(scratch, f"gear.{args.format[:3]}"), gear, file_type=args.format)
             command = [

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.lines import Line2D
@@ -84,7 +83,6 @@ def _from_the_side(triangles: Triangles) -> np.ndarray:
 
 
 def _add(axes: Axes, segments: np.ndarray, style: dict[str, object]) -> None:
-    lines = LineCollection(list(1000 * segments), capstyle="round")
-    lines.update(style)
-    axes.add_collection(lines)
-    axes.autoscale_view()
+    """As one line with breaks, which is drawn many times faster than separate lines."""
+    x, y = np.pad(1000 * segments, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2).T
+    axes.plot(x, y, solid_capstyle="round")[0].update(style)
