@@ -160,6 +160,23 @@ def test_off_the_shaft_stays_blocked_and_is_no_success(rig):
     assert not rig.ended()
 
 
+def test_a_gear_that_circles_down_the_chamfer_is_never_thrown(rig):
+    """Without its skin, PhysX throws it with over 50 N."""
+    if "Franka" not in rig.env.spec.id:
+        pytest.skip("A stiffer arm knocks harder than a false contact does.")
+    angles, top = torch.linspace(0, 5.5, 8, device=rig.env.device), rig.state.parts.shaft_height_m
+    loads = []
+    for angle in (angles, angles + 1, angles + 2):
+        rig.reset(offset_x_m=0.0014 * angle.cos(), offset_y_m=0.0014 * angle.sin(), height_m=0.0002)
+        for _ in range(16):
+            x, y = -torch.nn.functional.normalize(rig.state.offset[:, :2], dim=1).T
+            lead = 0.001 * torch.stack([x - 2 * y, y + 2 * x, -torch.ones_like(x), 0 * x], dim=1)
+            rig.step(rig.arm.seek(lead).clamp(-0.3, 0.3))
+            loads.append(rig.state.peak_force * (rig.state.height > top - 0.0015))
+    assert (torch.stack(loads) > 0).sum() > 50
+    assert torch.stack(loads).max() < 35
+
+
 def test_a_blocked_hand_settles_at_the_springs_force_without_hammering(rig):
     rig.reset(fixture_x_m=torch.linspace(-0.075, 0.075, 8), offset_x_m=-0.003, offset_y_m=0.0, height_m=0.005)
     loads = torch.cat([state.forces.sum(dim=2)[:, :, 2] for state in ram(rig, 20)][-4:], dim=1)

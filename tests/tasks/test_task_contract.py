@@ -155,7 +155,8 @@ def test_the_exports_of_the_shipped_policy_act_as_its_checkpoint(rig, tmp_path):
     actor = checkpoint.actor(TensorDict(rig.observations), rig.action_dim, env.device)
     for _ in range(15):
         actions = actor(rig.observations)
-        state, *images = (rig.observations[group].cpu() for group in run.agent["obs_groups"][checkpoint.role])
+        groups = [rig.observations[group].cpu() for group in run.agent["obs_groups"][checkpoint.role]]
+        state, images = torch.cat([g for g in groups if g.dim() == 2], dim=1), [g for g in groups if g.dim() == 4]
         assert torch.allclose(script(state, images) if images else script(state), actions.cpu(), atol=1e-3)
         feed = {put.name: value[:1].numpy() for put, value in zip(session.get_inputs(), [state, *images], strict=True)}
         assert session.run(None, feed)[0] == pytest.approx(actions[:1].cpu().numpy(), abs=1e-3)
@@ -218,6 +219,6 @@ def test_the_shipped_student_does_the_job_only_while_it_sees(camera_rig):
     run = open_run(rig.offer.pretrained)
     student = Checkpoint(run, run.agent).actor(TensorDict(rig.observations), rig.action_dim, rig.env.device)
     sighted = (rig.ids < 5)[:, None, None, None]
-    rig.run(lambda seen: student({"proprioception": seen["proprioception"], "image": seen["image"] * sighted}), 65)
+    rig.run(lambda seen: student({**seen, "image": seen["image"] * sighted}), 85)
     assert rig.outcomes[:5].count("success") >= 4
     assert "success" not in rig.outcomes[5:]

@@ -4,8 +4,11 @@ import shutil
 
 import pytest
 import torch
+from rsl_rl.models import MLPModel
+from rsl_rl.storage import RolloutStorage
 from tensordict import TensorDict
 
+from assembly_lab.rl.agent_cfg import ReplayDistillationCfg
 from assembly_lab.rl.checkpoint import Checkpoint
 from assembly_lab.rl.distillation import ReplayDistillation
 
@@ -46,6 +49,30 @@ def test_a_teacher_gets_its_own_settings_and_the_student_keeps_them(isaaclab, re
 
     isaaclab("play", "Pupil-v3", "--checkpoint", resumed.folder)
     assert "--task Pupil-v3" in refused("train", "Puck", "--checkpoint", student.folder)
+
+
+def test_the_expert_teaches_until_a_checkpoint_names_another_teacher(isaaclab, changed_run, lessons):
+    scripted = ["agent.algorithm.imitate_expert=true", "--max_iterations", 1]
+    student = isaaclab("train", "Pupil-v3", *scripted)
+    isaaclab("train", "Pupil-v3", "--checkpoint", student.folder, "--max_iterations", 1)
+    assert len(lessons) == 32
+    assert all((label == 1).all() for _, label, _ in lessons)
+    lessons.clear()
+    isaaclab("train", "Pupil-v3", *scripted, "--checkpoint", changed_run.folder)
+    assert_labels_are_the_teachers(changed_run.run, lessons, scale=3.0)
+
+
+def test_a_step_is_replayed_as_often_with_any_number_of_envs():
+    def uses_and_iterations_kept(num_envs):
+        seen = TensorDict(policy=torch.zeros(num_envs, 1), batch_size=[num_envs])
+        models = [MLPModel(seen, {"actor": ["policy"]}, "actor", 1, [2]) for _ in range(2)]
+        storage = RolloutStorage("distillation", num_envs, 16, seen, [1], "cpu")
+        defaults = ReplayDistillationCfg()
+        learner = ReplayDistillation(*models, storage, defaults.replay_size, defaults.batch_size, gradient_length=1)
+        return defaults.num_learning_epochs * learner.batch_size / num_envs, learner.replay_size // (16 * num_envs)
+
+    assert uses_and_iterations_kept(64) == (12, 146)
+    assert uses_and_iterations_kept(4096) == (12, 16)
 
 
 def test_a_recurrent_teacher_keeps_its_memory_across_updates(isaaclab, recurrent_run, lessons):

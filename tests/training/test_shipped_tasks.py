@@ -50,7 +50,7 @@ def test_a_student_is_distilled_from_the_shipped_teacher(isaaclab):
 
 
 def test_the_shipped_teacher_does_not_teach_other_actions(refused):
-    assert "env.actions" in refused("train", f"{GEAR}-Camera", "presets=joint")
+    assert "env.actions" in refused("train", f"{VIAL}-Camera", "presets=joint")
 
 
 @pytest.mark.slow

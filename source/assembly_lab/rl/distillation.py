@@ -58,8 +58,8 @@ class ReplayDistillation(Distillation):
         super().__init__(student, teacher, storage, **distillation_settings)  # type: ignore[arg-type]
         if sharp:
             self.loss_fn = action_loss
-        self._size = replay_size or max(LEAST_REPLAY, REPLAY_PER_ENV * storage.num_envs)
-        self._batch_size = batch_size or max(LEAST_BATCH, BATCH_PER_ENV * storage.num_envs)
+        self.replay_size = replay_size or max(LEAST_REPLAY, REPLAY_PER_ENV * storage.num_envs)
+        self.batch_size = batch_size or max(LEAST_BATCH, BATCH_PER_ENV * storage.num_envs)
         self._first_rate, self._imitating_expert = self.learning_rate, imitate_expert
         self._ring: TensorDict | None = None
         self._seen = 0
@@ -104,7 +104,7 @@ class ReplayDistillation(Distillation):
         new = seen.select(*input_groups(self.student)).apply(_packed)
         new["label"] = self.storage.privileged_actions.flatten(0, 1)
         if self._ring is None:
-            self._ring = new.new_zeros(max(self._size, len(new)))
+            self._ring = new.new_zeros(max(self.replay_size, len(new)))
         self._ring[(self._seen + torch.arange(len(new), device=self.device)) % len(self._ring)] = new
         self._seen += len(new)
         left = math.cos(math.pi / 2 * min(1.0, self.num_updates / self.iterations)) ** 2
@@ -118,9 +118,9 @@ class ReplayDistillation(Distillation):
 
     def _batches(self) -> Iterator[RolloutStorage.Batch]:
         assert self._ring is not None
-        no_ends = torch.zeros(self._batch_size, 1, dtype=torch.bool, device=self.device)
+        no_ends = torch.zeros(self.batch_size, 1, dtype=torch.bool, device=self.device)
         for _ in range(self.storage.num_transitions_per_env):
-            rows = self._ring[torch.randint(min(self._seen, len(self._ring)), (self._batch_size,), device=self.device)]
+            rows = self._ring[torch.randint(min(self._seen, len(self._ring)), (self.batch_size,), device=self.device)]
             yield RolloutStorage.Batch(
                 observations=rows.apply(_unpacked), privileged_actions=rows["label"], dones=no_ends
             )

@@ -59,7 +59,7 @@ class FrankaGearCameraEnvCfg(FrankaGearEnvCfg):
         super().__post_init__()
         vars(self.curriculum)["difficulty"] = None  # A teacher needs no easy starts.
         self.scene.wrist = terms.WRIST_SENSOR
-        self.observations.touch = TouchCfg()
+        vars(self.observations)["touch"] = TouchCfg()
         # Low and to the side, so that it looks under the held gear at the shaft, with the installed gear beyond.
         add_wrist_camera(
             self,
