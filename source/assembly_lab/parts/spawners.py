@@ -79,8 +79,10 @@ def table(root: Usd.Prim, cfg: GeneratedCfg) -> None:
 
 @from_dimensions
 def held_gear(root: Usd.Prim, parts: gears.GearSetCfg) -> None:
-    solids = gears.held_gear(parts)
-    add_body(root.GetStage(), root.GetPath(), solids, (0.9, 0.3, 0.02), parts.mass_kg, 0.6, skinned=True)
+    solids, gripped = gears.held_gear(parts), train.HUB_SOLIDS_ON_Y if parts.pair() else ()
+    add_body(
+        root.GetStage(), root.GetPath(), solids, (0.9, 0.3, 0.02), parts.mass_kg, 0.6, skinned=True, gripped=gripped
+    )
     if pair := parts.pair():
         draw_own_mesh(root, parts, gear_mesh(pair.held))
 

@@ -15,6 +15,8 @@ from assembly_lab.parts.shafts import BORE_SIDES, shaft_solids
 from assembly_lab.parts.solids import Solid, box, polar, rotated
 
 HUB_SIDES = 3 * BORE_SIDES
+HUB_SOLIDS_ON_Y = (BORE_SIDES // 4, 3 * BORE_SIDES // 4)
+"""Their indices in :func:`gear_solids`."""
 WEB_SEGMENTS, WEB_SIDES = 4, 24
 TOOTH_LIFT_M = 0.0005
 """The teeth's colliders stop this far short of the lower face, so that a resting gear has 12 contacts, not 70."""

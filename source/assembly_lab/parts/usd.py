@@ -28,6 +28,8 @@ SKIN_M = 0.00002
 PhysX measures two hulls that are apart reliably. Once they touch, it now and then takes the wrong face for the way
 out, sees an overlap of a millimetre, and throws the part. The skin is thicker than a contact yields under a light push.
 """
+GRIP_SKIN_M = 0.0004
+"""The skin of a round hub where the fingers squeeze it. With less, one grip in a hundred jumps by 4 degrees."""
 TWIST_RADIUS_M = 0.003
 """Torque over normal force where :func:`add_twist_friction` applies: a third of the width of an SO-101 finger."""
 
@@ -50,6 +52,11 @@ def inset(solid: Solid, depth: float) -> Solid:
     """The solid with each of its faces moved inwards by ``depth``."""
     planes = np.unique(ConvexHull(solid).equations.round(9), axis=0) + np.array([0, 0, 0, depth])
     return np.unique(HalfspaceIntersection(planes, solid.mean(axis=0)).intersections.round(4), axis=0)
+
+
+def _grip_skin(solid: Solid) -> float:
+    depths = -ConvexHull(solid).equations @ [*solid.mean(axis=0), 1]
+    return min(GRIP_SKIN_M, float(depths.min()) / 2)
 
 
 def add_material(parent: Usd.Prim, friction: float) -> UsdShade.Material:
@@ -78,11 +85,11 @@ def add_colliders(
     solids: Sequence[Solid],
     friction: float,
     contact_offset_m: float = CONTACT_OFFSET_M,
-    skin_m: float = 0.0,
+    skins_m: Sequence[float] = (),
 ) -> None:
-    """One hidden convex collider a solid."""
+    """One hidden convex collider a solid, each with its skin if any are given."""
     material = add_material(body, friction)
-    for index, solid in enumerate(solids):
+    for index, (solid, skin_m) in enumerate(zip(solids, skins_m or [0.0] * len(solids), strict=True)):
         assert len(solid) <= MAX_POINTS, f"{body.GetPath()}: solid {index} has {len(solid)} points"
         corners = inset(solid / COLLIDER_UNIT_M, skin_m / COLLIDER_UNIT_M) if skin_m else solid / COLLIDER_UNIT_M
         mesh = _add_mesh(body, f"collider_{index}", trimesh.convex.convex_hull(corners))
@@ -121,13 +128,18 @@ def add_body(
     friction: float,
     contact_offset_m: float = CONTACT_OFFSET_M,
     skinned: bool = False,
+    gripped: Sequence[int] = (),
 ) -> Usd.Prim:
-    """A rigid body of uniform density. One that slides into a close fit should be ``skinned``: see :data:`SKIN_M`."""
+    """A rigid body of uniform density. One that slides into a close fit should be ``skinned``: see :data:`SKIN_M`.
+
+    The solids whose indices are in ``gripped`` then have :data:`GRIP_SKIN_M`, as far as their thickness allows.
+    """
     body = UsdGeom.Xform.Define(stage, path).GetPrim()
     UsdPhysics.RigidBodyAPI.Apply(body)
     UsdPhysics.MassAPI.Apply(body).CreateMassAttr(mass)
     set_physx(body, "RigidBody", sleepThreshold=0.0, maxDepenetrationVelocity=0.2)
-    add_colliders(body, solids, friction, contact_offset_m, SKIN_M if skinned and not on_newton() else 0.0)
+    skins = [_grip_skin(solid) if index in gripped else SKIN_M for index, solid in enumerate(solids)]
+    add_colliders(body, solids, friction, contact_offset_m, skins if skinned and not on_newton() else ())
     add_visual(body, solids, colour)
     return body
 
