@@ -196,3 +196,15 @@ def test_the_expert_seats_the_users_gear_and_replay_has_the_users_meshes(parts_f
     tips = base[base[:, 2] > 0.0199]
     assert (tips[:, 0].min(), tips[:, 0].max()) == pytest.approx((-0.03375 - 0.0039, 0.04725 + 0.0039), abs=1e-5)
     assert np.abs(tips[:, 1]).max() < 0.004
+
+
+@pytest.mark.slow
+def test_the_expert_assembles_the_users_train_and_replay_has_the_users_meshes(parts_folder, tmp_path):
+    result = evaluate(
+        TRAIN, "expert", episodes=2, output=tmp_path / "r", device="cpu", overrides=[source(parts_folder)]
+    )
+    assert result.summary["successes"] == 2
+    shapes = drawn_triangles(result)
+    for path in parts_folder.glob("*.stl"):
+        mesh = trimesh.load_mesh(path, process=False)
+        assert shapes[len(mesh.faces)] == pytest.approx(mesh.vertices, abs=1e-6)
