@@ -10,7 +10,7 @@ import drawn
 import numpy as np
 import pytest
 from drawn import block, gear, rod, save, spoiled, triangles
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 from assembly_lab.cad.deviation import deviations, outer_surface
@@ -36,7 +36,8 @@ def sizes(found):
 STOCK = pytest.approx((20, 1, 10, 10, 16, 20), rel=0.003)
 
 
-@settings(max_examples=12, deadline=None, derandomize=True, database=None, phases=[Phase.generate])
+@settings(max_examples=12, deadline=None, derandomize=True, database=None, phases=[Phase.explicit, Phase.generate])
+@example(teeth=39, module=2.0, face_modules=9.047035001626025, sides=16, unit="in", file_type="stl_ascii", seed=387)
 @given(
     teeth=st.integers(14, 90),
     module=st.sampled_from([0.5, 0.8, 1.0, 25.4 / 24, 1.37, 2.0, 3.0]),

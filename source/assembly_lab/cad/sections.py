@@ -82,7 +82,10 @@ def heights_at(triangles: Triangles, point: np.ndarray) -> np.ndarray:
     corners = triangles[:, :, :2] - point
     weights = _cross(np.roll(corners, -1, axis=1), np.roll(corners, -2, axis=1))
     total = weights.sum(axis=1)
-    met = (weights * total[:, None] >= 0).all(axis=1) & (total != 0)
+    # The weights of an upright triangle that is in line with the point, as a radial flank is, are only rounding errors.
+    is_sloping = np.abs(total) > 0.02 * np.linalg.norm(trimesh.triangles.cross(triangles), axis=1)
+    is_round_it = ((corners.min(axis=1) <= 0) & (corners.max(axis=1) >= 0)).all(axis=1)
+    met = (weights * total[:, None] >= 0).all(axis=1) & is_sloping & is_round_it
     return (weights[met] * triangles[met, :, 2]).sum(axis=1) / total[met]
 
 
