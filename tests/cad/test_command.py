@@ -80,5 +80,5 @@ def test_a_flat_on_a_shaft_is_named(close_fit_folder, parts_folder):
 def test_a_mesh_that_is_too_fine_to_draw_is_thinned_with_a_note(cad_files, tmp_path, monkeypatch):
     monkeypatch.setattr(writing, "MAX_DRAWN_TRIANGLES", 1000)
     record = writing.write_folder(measure_set(cad_files[2:3]), tmp_path)
-    assert "drawn with fewer triangles" in record["notes"][0]
-    assert 900 < (Path(tmp_path, "gear_0.stl").stat().st_size - 84) / 50 <= 1000
+    assert "without details under" in record["notes"][0]
+    assert 300 < (Path(tmp_path, "gear_0.stl").stat().st_size - 84) / 50 <= 1000

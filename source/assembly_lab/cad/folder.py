@@ -8,10 +8,11 @@ import json
 import tempfile
 from pathlib import Path
 
-import fast_simplification
+import numpy as np
 import trimesh
 
 from assembly_lab.cad.gear_set import GearSet
+from assembly_lab.cad.layout import mm
 from assembly_lab.cad.picture import draw
 from assembly_lab.cad.reading import Triangles, welded
 from assembly_lab.cad.record import Record, build_colliders, describe
@@ -64,8 +65,10 @@ def write_folder(found: GearSet, folder: Path) -> Record:
 
 def _stl(triangles: Triangles, name: str, notes: list[str]) -> bytes:
     vertices, faces = welded(triangles)
-    if len(faces) > MAX_DRAWN_TRIANGLES:
-        notes.append(f"{name} is drawn with fewer triangles in the viewer. It was measured with all {len(faces):,}.")
-        vertices, faces = fast_simplification.simplify(1000 * vertices, faces, target_count=MAX_DRAWN_TRIANGLES)
-        vertices /= 1000
+    whole, steps = len(faces), 4096
+    while len(faces) > MAX_DRAWN_TRIANGLES:
+        vertices, faces = welded(vertices[faces], steps := int(steps / 1.5))
+    if len(faces) < whole:
+        cell = mm(np.ptp(triangles, axis=(0, 1)).max() / steps)
+        notes.append(f"{name} is drawn in the viewer without details under {cell}. It was measured with all of them.")
     return trimesh.exchange.stl.export_stl(trimesh.Trimesh(vertices, faces, process=False))

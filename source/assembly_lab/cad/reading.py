@@ -143,11 +143,14 @@ def _step(content: bytes) -> list[Triangles]:
     return [np.array(mesh.triangles) for mesh in meshes if isinstance(mesh, trimesh.Trimesh)]
 
 
-def welded(triangles: Triangles) -> tuple[np.ndarray, np.ndarray]:
-    """Vertices and faces, with coincident corners merged and without repeated or collapsed faces."""
+def welded(triangles: Triangles, steps: int = 2**20) -> tuple[np.ndarray, np.ndarray]:
+    """Vertices and faces, without repeated or collapsed faces.
+
+    Corners are merged where they share a cell of a grid that has ``steps`` along the part's longest side.
+    """
     corners = triangles.reshape(-1, 3)
     low, size = corners.min(axis=0), np.ptp(corners, axis=0).max() or 1.0
-    cells = np.rint((corners - low) / size * 2**20).astype(np.int64) @ [2**42, 2**21, 1]
+    cells = np.rint((corners - low) / size * steps).astype(np.int64) @ [2**42, 2**21, 1]
     _, first, inverse = np.unique(cells, return_index=True, return_inverse=True)
     faces = inverse.reshape(-1, 3)
     ordered = np.sort(faces, axis=1)
