@@ -36,7 +36,13 @@ HYBRID = {
     "estimate_error": (0.0015, 0.0015, 0.0, 0.03),
 }
 """The fields of the action under ``presets=hybrid``."""
-WIDER = {f"pose_error_{axis}_m": (-0.0005, 0.0005) for axis in "xyz"}
+WIDER = {
+    "offset_x_m": (-0.03, 0.03),
+    "offset_y_m": (-0.03, 0.03),
+    "height_m": (0.015, 0.045),
+    "friction": (0.3, 1.0),
+    **{f"pose_error_{axis}_m": (-0.0005, 0.0005) for axis in "xyz"},
+}
 DISTURBANCES = {
     "share": 0.7,
     "action_delay_steps": (0, 1),
@@ -49,7 +55,7 @@ DISTURBANCES = {
         "contact_force": 0.5,
     },
 }
-"""Under ``presets=wide``, training has the pose error, delay and noise of the ``robust`` protocol."""
+"""Under ``presets=wide``, training has the ``robust`` protocol's low and far starts, friction, errors and delay."""
 
 
 @configclass

@@ -6,18 +6,20 @@ from typing import cast
 
 from isaaclab.assets import RigidObjectCfg
 from isaaclab.managers import (
+    CurriculumTermCfg,
     ObservationGroupCfg,
     ObservationTermCfg,
     TerminationTermCfg,
 )
 from isaaclab.utils import configclass
-from isaaclab_tasks.utils import PresetCfg
+from isaaclab_tasks.utils import PresetCfg, preset
 
 from assembly_lab.envs import terms
 from assembly_lab.envs.env_cfg import AssemblyEnvCfg, AssemblySceneCfg
 from assembly_lab.mdp.actions import targets
 from assembly_lab.mdp.actions.cfg import Workspace
 from assembly_lab.mdp.annealing import annealing
+from assembly_lab.mdp.disturbances import disturb
 from assembly_lab.parts.spawn_cfg import generated_body
 from assembly_lab.parts.vials import VialSetCfg
 from assembly_lab.robots.arm import CylindricalArm
@@ -31,6 +33,18 @@ WORKSPACE = Workspace(low=(-0.8, 0.1, 0.008, -0.3, -1.0, -0.1), high=(1.3, 0.38,
 """Of the target: azimuth, radius (m), height (m), pitch, roll and the jaw (rad)."""
 HYBRID = {"controller": "assembly_lab.tasks.vial.scripted.expert:plan", "estimate_error": (0.008, 0.008, 0.0, 0.1)}
 """The fields of the action under ``presets=hybrid``."""
+DISTURBANCES = {
+    "share": 0.8,
+    "action_delay_steps": (0, 1),
+    "observation_noise": {
+        "to_grip": 0.0005,
+        "to_opening": 0.0005,
+        "vial_axis": 0.01,
+        "jaw_forces": 0.1,
+        "contact_force": 0.1,
+    },
+}
+"""Under ``presets=wide``, training has the ``robust`` protocol's delay and noise."""
 
 
 @configclass
@@ -90,6 +104,7 @@ class TerminationsCfg:
 class CurriculumCfg:
     hack_warnings = terms.HACK_WARNINGS
     anneal = annealing(STAGES, VialPPOCfg())
+    disturbed = preset(default=None, wide=CurriculumTermCfg(func=disturb, params=DISTURBANCES))
 
 
 @configclass

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from isaaclab.managers import RewardTermCfg
 from isaaclab.utils import configclass
+from isaaclab_tasks.utils import preset
 
 from assembly_lab.envs import terms
 from assembly_lab.mdp.designs import stage_reward
+from assembly_lab.mdp.rewards import excess_force
 
 
 @configclass
@@ -20,6 +23,8 @@ class RewardsCfg:
     failure = terms.FAILURE
     effort = terms.effort(weight=-2.0, force_n=20.0, torque_nm=40.0)
     joint_limit = terms.JOINT_LIMIT
+    # With an error in the pose, the gear cannot pass the chamfer untouched, and `effort` hardly notices one knock.
+    excess_force = preset(default=None, wide=RewardTermCfg(func=excess_force, weight=-0.1, params={"free_n": 12.0}))
 
 
 _LOWER = "The curriculum starts the gear higher after each success."

@@ -48,7 +48,9 @@ def carry(state: VialState) -> torch.Tensor:
     pitch = (torch.atan2(axis_up, axis_out) - rise).maximum(LEAST_PITCH_RAD - hand_pitch)
 
     # Steer the held point, which stays put while the vial turns, to where it must be when the vial is upright.
-    to_goal = state.in_arm_plane(state.to_opening - state.axis * parts.grip_m)
+    # Once it is nearly upright, steer its bottom, as a vial that is crooked in the jaws would land on the rim.
+    lean = state.axis[:, :2].norm(dim=1, keepdim=True)
+    to_goal = state.in_arm_plane(state.to_opening - state.axis * parts.grip_m * _ramp(lean, 0.12, 0.25))
     left, out = to_goal[:, 0], to_goal[:, 1] + radius
     arc, out = radius * torch.atan2(left, out), torch.hypot(left, out) - radius
     clear = _ramp(state.bottom[:, 2], parts.rim_m - 0.01, parts.rim_m + 0.005)
@@ -57,7 +59,7 @@ def carry(state: VialState) -> torch.Tensor:
     arc = torch.where(state.in_opening, arc, arc * _ramp(height, 0.025, 0.05))
 
     play = parts.wall_m - parts.body_m / 2
-    miss = state.to_opening[:, :2].norm(dim=1) + 0.02 * state.axis[:, :2].norm(dim=1)
+    miss = state.to_opening[:, :2].norm(dim=1) + 0.02 * lean[:, 0]
     above = torch.where(state.in_opening, 0.0, _ramp(miss, 0.001 + 0.5 * play, 0.003 + 1.5 * play))
     hover = parts.rim_m + 0.015 - parts.floor_m
     up = torch.lerp((state.to_opening[:, 2] - 0.001).clamp(min=-0.03), state.to_opening[:, 2] + hover, above)
