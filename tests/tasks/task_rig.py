@@ -10,6 +10,7 @@ from assembly_lab.mdp.starts import start_term
 from assembly_lab.mdp.terminations import success_parts
 
 GEAR, VIAL = "AssemblyLab-Seat-Gear-Franka", "AssemblyLab-Place-Vial-SO101"
+TRAIN = "AssemblyLab-Assemble-Gears-Franka"
 TASKS = [task for task in gym.registry if task.startswith("AssemblyLab-")]
 GEAR_ARMS = [task for task in TASKS if re.fullmatch(r"AssemblyLab-Seat-Gear-[^-]+", task)]
 """The plain gear task, on every arm that has it."""
