@@ -21,6 +21,10 @@ PLATE_THICKNESS_M = 0.005
 PLATE_MARGIN_M = 0.0065
 WIDEST_HUB_M = 0.068
 """The Panda's 80 mm, less the room that the fingers need around a hub whose place is only estimated."""
+WIDEST_GEAR_M, BASE_REACH_M = 0.13, 0.2
+"""With more, the tray or the base would leave the table and the arm's workspace."""
+HEAVIEST_KG = 1.5
+"""Half of what the friction of the grip can lift."""
 
 
 @configclass
@@ -122,6 +126,10 @@ def _three(values: object) -> bool:
 
 def _require_assemblable(train: Train) -> None:
     require({f"the train must have {GEARS} gears, and has {len(train.gears)}": len(train.gears) == GEARS})
+    middle, widest_face = train.shafts[1], max(gear.face_width_m for gear in train.gears)
+    xs, ys, _ = zip(train.plate_low, train.plate_high, strict=True)
+    reach = max(math.hypot(x - middle.x_m, y - middle.y_m) for x in xs for y in ys)
+    require({f"the plate must reach at most {BASE_REACH_M:g} m from the middle shaft": reach <= BASE_REACH_M})
     for index, (gear, shaft) in enumerate(zip(train.gears, train.shafts, strict=True)):
         clearance, least = train.clearance_m(index), least_clearance(gear.bore_m)
         wall = gear.hub_diameter_m / 2 * math.cos(math.pi / BORE_SIDES) - gear.bore_m / 2
@@ -129,17 +137,19 @@ def _require_assemblable(train: Train) -> None:
             f"have a hub of at most {WIDEST_HUB_M:g} m, to fit the grip": gear.hub_diameter_m <= WIDEST_HUB_M,
             "have a hub that is inside its root circle": gear.hub_diameter_m / 2 <= 1.001 * gear.root_radius_m,
             "have a hub with a wall around the bore and its chamfer": wall > gear.chamfer_m,
-            f"have a hub that stands at least {LEAST_GRIP_M:g} m above its teeth, for the fingers": (
-                gear.height_m - gear.face_width_m >= LEAST_GRIP_M - 1e-9
+            f"have a hub that stands at least {LEAST_GRIP_M:g} m above every gear's teeth, for the fingers": (
+                gear.height_m - widest_face >= LEAST_GRIP_M - 1e-9
             ),
             "have a face at least 0.003 m wide": gear.face_width_m >= 0.003,
+            f"be at most {WIDEST_GEAR_M:g} m across": 2 * gear.tip_radius_m <= WIDEST_GEAR_M,
             f"weigh at least {gears.MIN_MASS_KG:g} kg": gear.mass_kg >= gears.MIN_MASS_KG,
+            f"weigh at most {HEAVIEST_KG:g} kg": gear.mass_kg <= HEAVIEST_KG,
             f"have a clearance of at least {least:g} m, to be modelled with its bore: set env.parts.clearance_m": (
                 clearance >= 0.98 * least
             ),
             "have a clearance and a chamfer that leave a shaft": clearance + 2 * shaft.chamfer_m < gear.bore_m / 2,
             "have a shaft that is taller than the teeth, and than four of its chamfers": (
-                shaft.height_m > max(4 * shaft.chamfer_m, *(other.face_width_m for other in train.gears))
+                shaft.height_m > max(4 * shaft.chamfer_m, widest_face)
             ),
             "be at most 0.06 m tall, as must its shaft": max(gear.height_m, shaft.height_m) <= 0.06,
         }
