@@ -18,7 +18,7 @@ def source(package, path):
 @pytest.mark.skipif(wp.is_cuda_available(), reason="the patch is for machines without CUDA")
 def test_pinned_memory_can_be_had_without_cuda():
     assert "pinned=True" in source("isaaclab_ov", "assets/articulation/articulation.py")
-    compat.prepare_simulator()
+    compat.prepare_simulator(None)
     assert wp.zeros(3, device="cpu", pinned=True).numpy().tolist() == [0, 0, 0]
 
 

@@ -5,12 +5,21 @@ from __future__ import annotations
 import functools
 import os
 
+from assembly_lab import machine
 
-@functools.cache
-def prepare_simulator() -> None:
-    """Make the ``ovphysx`` backend work on a machine with no GPU and few cores. Call before creating an env."""
+
+def prepare_simulator(physics: object) -> None:
+    """Call between the launch and the creation of an env, with the config of its physics."""
     _allow_pinned_memory_without_cuda()
-    _fit_physx_threads()
+    if is_ovphysx(physics):
+        _fit_physx_threads()
+
+
+def is_ovphysx(physics: object) -> bool:
+    """Whether a physics config selects ``ovphysx``. No other backend needs that package."""
+    from isaaclab_ov.physics import OvPhysxCfg
+
+    return isinstance(physics, OvPhysxCfg)
 
 
 def _allow_pinned_memory_without_cuda() -> None:
@@ -22,13 +31,14 @@ def _allow_pinned_memory_without_cuda() -> None:
         cpu.pinned_allocator = cpu.default_allocator
 
 
+@functools.cache
 def _fit_physx_threads() -> None:
     """Isaac Lab 3.0.0 always gives PhysX 8 workers, which spin against each other on fewer cores."""
     from isaaclab_ov._runtime import import_ovphysx
 
     ovphysx = import_ovphysx()
     config = ovphysx.PhysXConfig
-    threads = int(os.environ.get("ASSEMBLY_LAB_PHYSX_THREADS", min(8, os.cpu_count() or 1)))
+    threads = int(os.environ.get("ASSEMBLY_LAB_PHYSX_THREADS", min(8, machine.cores())))
 
     def fitted(**options: object) -> object:
         return config(**{**options, "num_threads": threads})

@@ -106,7 +106,7 @@ def _simulate_without_gpu(
         import warp as wp
 
         if not wp.is_cuda_available():
-            prepare_simulator()
+            prepare_simulator(physics)
         yield physics
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import pkgutil
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -11,8 +12,11 @@ from isaaclab.envs import ManagerBasedRLEnv
 from isaaclab.utils.math import quat_mul
 
 from assembly_lab import compat
+from assembly_lab.compat.cloning import native_cloning
+from assembly_lab.compat.cpu import is_ovphysx
 from assembly_lab.compat.ticks import spare_idle_assets
 from assembly_lab.envs.state import BodyState, TaskState
+from assembly_lab.machine import collector_paused
 from assembly_lab.mdp.starts import yaw_pose
 from assembly_lab.robots.hand import Hand
 
@@ -28,7 +32,7 @@ class AssemblyEnv(ManagerBasedRLEnv):
     cfg: AssemblyEnvCfg
 
     def __init__(self, cfg: AssemblyEnvCfg, **kwargs: object) -> None:
-        compat.prepare_simulator()
+        compat.prepare_simulator(cfg.sim.physics)
         self.arm = cfg.arm()
         """The arm's description. The simulated one is ``scene["robot"]``."""
         self._state_type: type[TaskState] = pkgutil.resolve_name(cfg.state_type)
@@ -36,7 +40,9 @@ class AssemblyEnv(ManagerBasedRLEnv):
         origin = torch.zeros(cfg.scene.num_envs, 7, device=cfg.sim.device)
         origin[:, 6] = 1.0
         self._poses_before = {name: origin.clone() for name in cfg.part_names}
-        super().__init__(cfg, **kwargs)
+        copied = is_ovphysx(cfg.sim.physics) and cfg.envs_are_apart()
+        with collector_paused(), native_cloning() if copied else contextlib.nullcontext():
+            super().__init__(cfg, **kwargs)
         spare_idle_assets(self)
 
     def load_managers(self) -> None:

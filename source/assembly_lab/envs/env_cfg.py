@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import MISSING
 from typing import Protocol
 
-import torch
-from isaaclab.assets import ArticulationCfg
+from isaaclab.assets import ArticulationCfg, AssetBaseCfg
 from isaaclab.envs import ManagerBasedRLEnvCfg
 from isaaclab.managers import ActionTermCfg, EventTermCfg
 from isaaclab.scene import InteractiveSceneCfg
@@ -18,6 +17,7 @@ from isaaclab_physx.physics import PhysxCfg
 from isaaclab_tasks.utils import PresetCfg
 from isaaclab_visualizers.viser import ViserVisualizerCfg
 
+from assembly_lab import machine
 from assembly_lab.config.data import active
 from assembly_lab.envs.terms import ARM
 from assembly_lab.errors import InputError
@@ -25,8 +25,10 @@ from assembly_lab.mdp.starts import Ranges, StartTerm
 from assembly_lab.parts.spawn_cfg import TABLE_CFG, GeneratedCfg
 from assembly_lab.robots.arm import Arm
 
-HAS_GPU = torch.cuda.device_count() > 0
+HAS_GPU = machine.gpus() > 0
 DEVICE = "cuda:0" if HAS_GPU else "cpu"
+ENV_SPACING_M = 1.2
+"""It leaves 0.25 m or more between tables. Of an arm, only the hand collides, and a lost part ends its episode."""
 
 _OWN_RANGES = "__own_ranges__"
 """An attribute that is no setting: Isaac Lab neither saves nor overrides a name that begins with two underscores."""
@@ -79,7 +81,7 @@ class AssemblySceneCfg(InteractiveSceneCfg):
     """A table and a robot, which is the config's arm unless it is given here. A task adds its parts and sensors."""
 
     num_envs: int = 1024 if HAS_GPU else 256
-    env_spacing: float = 1.2
+    env_spacing: float = ENV_SPACING_M
     table = TABLE_CFG
     robot: ArticulationCfg | None = None
 
@@ -146,10 +148,15 @@ class AssemblyEnvCfg(ManagerBasedRLEnvCfg):
         for entity in vars(self.scene).values():
             if isinstance(entity, ContactSensorCfg):
                 entity.history_length = self.decimation
-            elif isinstance(getattr(entity, "spawn", None), GeneratedCfg):
+            elif isinstance(entity, AssetBaseCfg) and isinstance(entity.spawn, GeneratedCfg):
                 entity.spawn.parts = self.parts
         self._name_arm_joints()
         self._scale_own_ranges()
+
+    def envs_are_apart(self) -> bool:
+        """Whether no env can reach another. A CPU then starts far sooner, as it needs no collision group for each."""
+        spawners = [entity.spawn for entity in vars(self.scene).values() if isinstance(entity, AssetBaseCfg)]
+        return self.scene.env_spacing >= ENV_SPACING_M and all(isinstance(each, GeneratedCfg) for each in spawners)
 
     def start_from(self, term: type[StartTerm], starts: Ranges, randomisation: Ranges) -> None:
         """Set the ``start`` event, and the task's own ranges for its default parts.

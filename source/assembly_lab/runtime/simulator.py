@@ -47,7 +47,7 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
         _keep_every_tick(cfg, setup.force_sensor)
     try:
         compat.OPEN_LAUNCHERS.enter_context(launch_simulation(cfg, {"device": cfg.sim.device}))
-        compat.prepare_simulator()
+        compat.prepare_simulator(cfg.sim.physics)
         env: ManagerBasedRLEnv = gym.make(setup.task, cfg=cfg).unwrapped
     except InputError:
         raise

@@ -21,7 +21,7 @@ class PuckEnv(ManagerBasedRLEnv):
     """Lets ``isaaclab train`` run on a machine with no GPU."""
 
     def __init__(self, cfg, **kwargs):
-        compat.prepare_simulator()
+        compat.prepare_simulator(cfg.sim.physics)
         super().__init__(cfg, **kwargs)
 
 
