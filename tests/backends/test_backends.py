@@ -10,6 +10,7 @@ from pathlib import Path
 import gymnasium as gym
 import pytest
 import torch
+from isaaclab.sim import UsdFileCfg
 from isaaclab_tasks.utils import resolve_task_config
 
 import assembly_lab.tasks  # noqa: F401
@@ -76,6 +77,15 @@ def test_physx_pair_buffers_hold_every_pair_of_colliders_in_any_number_of_envs(t
         cfg.validate()
         assert cfg.sim.physics.gpu_found_lost_pairs_capacity >= pairs * num_envs
         assert cfg.sim.physics.gpu_total_aggregate_pairs_capacity >= pairs * num_envs
+
+
+def test_envs_that_could_touch_keep_their_collision_groups():
+    cfg, _ = resolve_task_config(GEAR, "rsl_rl_cfg_entry_point", overrides=[])
+    assert cfg.envs_are_apart()
+    cfg.scene.env_spacing = 0.5
+    assert not cfg.envs_are_apart()
+    cfg.scene.env_spacing, cfg.scene.robot.spawn = 2.0, UsdFileCfg(usd_path="long_arm.usd")
+    assert not cfg.envs_are_apart()
 
 
 @pytest.fixture(params=["ovphysx", "newton_mjwarp", "isaacsim_physx"])

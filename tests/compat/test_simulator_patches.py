@@ -1,4 +1,4 @@
-"""What ``compat/``'s ``cpu``, ``renderer``, ``reward_sums`` and ``shutdown`` rely on in the simulator's packages."""
+"""What ``compat/``'s ``cloning``, ``cpu``, ``renderer``, ``reward_sums`` and ``shutdown`` rely on in the simulator."""
 
 import contextlib
 import importlib.util
@@ -63,3 +63,9 @@ def test_a_launcher_learns_the_exit_status_from_system_exit():
         compat.shutdown.OPEN_LAUNCHERS.enter_context(launcher())
         compat.close_launchers(2)
     assert seen == [2]
+
+
+def test_isaac_lab_still_parses_every_env_on_a_cpu_unless_told_otherwise():
+    manager = source("isaaclab_ov", "physics/ovphysx_manager.py")
+    assert 'full_stage = cls._requires_full_stage or ovphysx_device == "cpu"' in manager
+    assert "_serialize_stage(sim.stage, cls._clone_recipes, full_stage, plan)" in manager

@@ -43,6 +43,14 @@ def test_it_has_the_fixed_names(rig):
     assert [name for name in endings.active_terms if endings.get_term_cfg(name).time_out] == ["time_out"]
 
 
+def test_physx_parses_one_env_and_its_copies_are_in_the_order_of_the_origins(rig):
+    env = rig.env
+    if parsed := getattr(env.sim.physics_manager, "_stage_usda", None):
+        assert parsed.count('"Robot"') == 1
+    for name in ("table", "robot"):
+        assert torch.allclose(env.scene[name].data.root_link_pos_w.torch[:, :2], env.scene.env_origins[:, :2], atol=0.5)
+
+
 def test_the_arm_is_as_its_description_says(state_rig):
     rig, arm, robot = state_rig, state_rig.env.arm, state_rig.env.scene["robot"]
     rig.reset()

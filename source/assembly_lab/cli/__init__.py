@@ -7,7 +7,9 @@ and the simulator inside ``run``, so that ``--help`` stays quick.
 from __future__ import annotations
 
 import argparse
+import atexit
 import contextlib
+import gc
 import importlib
 import os
 import signal
@@ -52,6 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     # Overrides may stand before, between and after the flags, which only a subcommand's own parser allows.
     chosen = subparsers.choices.get(words[0]) if words else None
     args = chosen.parse_intermixed_args(words[1:]) if chosen else parser.parse_args(words)
+    atexit.register(gc.freeze)  # The last collections would take a second over what the simulator imported.
     status = _run(args)
     compat.close_launchers(status)
     return status

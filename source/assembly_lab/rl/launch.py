@@ -15,6 +15,7 @@ from assembly_lab.config.resolving import Purpose, resolve
 from assembly_lab.config.runs import Run, open_run
 from assembly_lab.contract import task_offer
 from assembly_lab.errors import InputError
+from assembly_lab.machine import collector_paused
 from assembly_lab.rl.checkpoint import CheckpointFile, read_checkpoint
 from assembly_lab.rl.discount import share_discount
 from assembly_lab.rl.progress import read_progress
@@ -46,6 +47,7 @@ class TaskLaunch:
         InputError: An override, the checkpoint or their combination cannot be used.
     """
 
+    @collector_paused()
     def __init__(self, command: Command) -> None:
         self._command = command
         self._typed = [override.partition("=")[0].lstrip("+") for override in command.overrides]

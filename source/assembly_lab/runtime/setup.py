@@ -16,6 +16,7 @@ from assembly_lab.config.overrides import find_task, parse_overrides
 from assembly_lab.config.runs import Run, open_run
 from assembly_lab.contract import TaskOffer, task_offer
 from assembly_lab.errors import InputError
+from assembly_lab.machine import collector_paused
 from assembly_lab.results.draws import lasting_differences, unpaired_draws
 from assembly_lab.rl.saved_policy import SavedPolicy
 from assembly_lab.runtime import conditions
@@ -61,6 +62,7 @@ class Setup:
         return start_ranges(self.env_cfg) is not None
 
 
+@collector_paused()
 def prepare(request: Request, processes: Processes | None = None) -> Setup:
     """Resolve a request into the task's config, the protocol and the checked checkpoint. Starts no simulator."""
     processes = processes or Processes()
