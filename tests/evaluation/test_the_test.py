@@ -159,6 +159,16 @@ def test_isaac_labs_nist_task_is_not_scored_in_zero_gravity():
     assert config.curriculum is None
 
 
+def test_isaac_labs_lift_tasks_do_not_choose_their_starts_by_how_the_policy_fares():
+    from isaaclab_tasks.utils import resolve_task_config
+
+    config = resolve_task_config(find_task("Isaac-Lift-Franka"), None, overrides=[])[0]
+    assert config.events.conditional_reset.params["success_monitor"]
+    skip_to_end(config, ())
+
+    assert config.events.conditional_reset.params["success_monitor"] is None
+
+
 def test_the_time_limit_does_not_outrank_success_for_lack_of_its_flag(evaluate_puck, reference):
     result = evaluate_puck(task="Puck-Unflagged", episodes=23, num_envs=23)
     flags = [[(row["success"], row["truncated"]) for row in each.episodes] for each in (result, reference)]

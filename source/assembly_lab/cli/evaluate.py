@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _PASSED_ON = (
     *("task", "policy", "checkpoint", "prompt", "chunk_steps", "server_timeout", "protocol", "episodes", "seed"),
-    *("num_envs", "device", "success_term", "force_sensor", "scene", "overrides", "verbose"),
+    *("num_envs", "device", "success_term", "success", "success_when", "force_sensor", "scene", "overrides", "verbose"),
 )
 
 
@@ -49,7 +49,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--num_envs", type=int, metavar="N", help="envs in each process; it changes no start")
     add("--device", metavar="D", help="cpu, cuda or cuda:N; default: CUDA where there is one")
     add("--success_term", metavar="NAME", help="the termination term that means success; default: success")
-    add("--force_sensor", metavar="NAME", help="the contact sensor to report; default: part_contact")
+    add(
+        "--success",
+        metavar="SPEC",
+        help="a criterion that ends no episode: 'COMMAND.METRIC<VALUE', module:function, or logged; "
+        "default, with no success term: what the task logs as Metrics/success_rate",
+    )
+    add("--success_when", choices=("once", "end"), help="when --success must be met; default: once")
+    add("--force_sensor", metavar="NAME", help="the contact sensor, or the asset, to report; default: part_contact")
     add("--scene", choices=("run", "task"), help="whose parts, robot and engine; default: the checkpoint's run's")
     add("--output", metavar="DIR", help="a new or empty folder; default: a new one under results/")
     add("--resume", nargs="?", const="", metavar="DIR", help="finish the interrupted evaluation in DIR, or in --output")

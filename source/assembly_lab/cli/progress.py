@@ -35,7 +35,8 @@ class ProgressBar(Observer):
     def planned(self, setup: Setup, folder: Path, episodes: Sequence[int]) -> None:
         whole = folder.parents[folder.parent.name == EACH] if self._of_run else folder
         server = f" --policy {shlex.quote(setup.request.server.name)}" if setup.request.server else ""
-        self.how_to_resume = f"Finish it with: assembly-lab evaluate --resume {quoted(whole)}{server}"
+        code = f" --success {shlex.quote(setup.criterion.spec)}" if setup.criterion and setup.criterion.function else ""
+        self.how_to_resume = f"Finish it with: assembly-lab evaluate --resume {quoted(whole)}{server}{code}"
         cfg = setup.env_cfg
         heading = f"{setup.task}: {len(episodes)} episodes in {cfg.scene.num_envs} envs on {cfg.sim.device}"
         for line in (heading, *(f"Note: {note}" for note in setup.notes)):

@@ -110,6 +110,14 @@ def _simulate_without_gpu(
         yield physics
 
 
+def _learn_without_gpu(agent_cfg: object) -> None:
+    """``--device`` moves only the simulator, and rsl_rl's agents ask for ``cuda:0``."""
+    import torch
+
+    if "device" in getattr(agent_cfg, "__dict__", ()) and not torch.cuda.device_count():
+        vars(agent_cfg)["device"] = "cpu"
+
+
 class _Hooks:
     """The replacements for one run of one backend. Each takes the function that it replaces as its first argument."""
 
@@ -147,12 +155,18 @@ class _Hooks:
         set_hydra_args(overrides)
 
     def _resolve(
-        self, resolve: Callable[..., object], task: str | None, agent_entry: str | None, play_mode: bool = False
+        self,
+        resolve: Callable[..., tuple[object, object]],
+        task: str | None,
+        agent_entry: str | None,
+        play_mode: bool = False,
     ) -> object:
         name = (task or "").rpartition(":")[2]
         if not built_on_ours(name, agent_entry):
             self._replace("launch_simulation", _simulate_without_gpu)
-            return resolve(task, agent_entry, play_mode=play_mode)
+            env_cfg, agent_cfg = resolve(task, agent_entry, play_mode=play_mode)
+            _learn_without_gpu(agent_cfg)
+            return env_cfg, agent_cfg
         self._patches.enter_context(self._ending_cleanly())
         self._patches.enter_context(mock.patch.dict(os.environ))  # What the launch sets does not outlast it.
         command = Command(

@@ -110,3 +110,13 @@ def members(node: object) -> dict[str, Any]:
 def active(node: object) -> dict[str, Any]:
     """The members that are not switched off with ``None``."""
     return {name: item for name, item in members(node).items() if item is not None}
+
+
+def is_direct(env_cfg: object) -> bool:
+    """Whether a config, live or saved, is of the direct workflow, in which the env's own code replaces the managers."""
+    return "action_space" in members(env_cfg) and "observation_noise_model" in members(env_cfg)
+
+
+def manager_terms(env_cfg: object, manager: str) -> dict[str, Any]:
+    """The active terms of ``observations``, ``terminations`` or such a section. A direct task has none."""
+    return {} if is_direct(env_cfg) else active(members(env_cfg).get(manager))

@@ -31,6 +31,8 @@ def carried_over(old: Mapping[str, object], presets: TaskPresets) -> dict[str, o
     offered = [env, *(plain(each) for group in presets.groups.values() for each in group.values())]
     if old:
         env["decimation"], env["sim"]["dt"] = old["decimation"], value_at(old, "sim.dt")
+    if "action_scale" in old and "action_scale" in env:  # Of a direct task.
+        env["action_scale"] = old["action_scale"]
     for key in ("actions", "observations"):
         if key in old:
             paths = {path.partition(":")[2]: path for path in _import_paths([offered, env.get(key)])}

@@ -11,7 +11,7 @@ from typing import Any
 
 import pydantic
 
-from assembly_lab.config.data import read_saved_config
+from assembly_lab.config.data import is_direct, read_saved_config
 from assembly_lab.config.fields import section, value_at
 from assembly_lab.errors import InputError, quoted
 
@@ -148,9 +148,10 @@ def _read_about(path: Path) -> _About:
 
 
 def _damage(env: dict[str, object]) -> str | None:
-    """What keeps saved settings from being those of a manager-based task, if anything."""
-    missing = [key for key in _SECTIONS if not isinstance(env.get(key), dict)]
-    if missing := missing + [key for key in _ENV_KEYS if key not in env]:
+    """What keeps saved settings from being those of a task, if anything."""
+    sections, keys = (_SECTIONS[:2], _ENV_KEYS[:1]) if is_direct(env) else (_SECTIONS, _ENV_KEYS)
+    missing = [key for key in sections if not isinstance(env.get(key), dict)]
+    if missing := missing + [key for key in keys if key not in env]:
         return f"it lacks {', '.join(missing)}"
     for field, kind in (("sim.dt", int | float), ("decimation", int)):
         if not (isinstance(value := value_at(env, field), kind) and 0 < value < math.inf):

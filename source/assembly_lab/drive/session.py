@@ -84,6 +84,8 @@ def drive(
             task, seed=seed, device=device, overrides=overrides, success_term=success_term, force_sensor=force_sensor
         )
     )
+    if setup.success_term is None:
+        raise InputError("The task has no termination term 'success'. Name the one to show with --success_term.")
     cfg = setup.env_cfg
     cfg.scene.num_envs = 1
     if not found and "env.episode_length_s" not in parse_overrides(overrides):

@@ -1,4 +1,4 @@
-"""Evaluate a frozen policy on any manager-based task. Never imports :mod:`assembly_lab.tasks`."""
+"""Evaluate a frozen policy on any task. Never imports :mod:`assembly_lab.tasks`."""
 
 from assembly_lab.evaluation.api import evaluate
 from assembly_lab.evaluation.over_training import evaluate_checkpoints

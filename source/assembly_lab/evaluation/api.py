@@ -25,6 +25,7 @@ from assembly_lab.report.page import write_report
 from assembly_lab.results.folder import MANIFEST, PARTIAL, Result, load_result, read_manifest
 from assembly_lab.results.journal import Journal
 from assembly_lab.results.schema import Manifest
+from assembly_lab.runtime.criterion import SuccessFunction
 from assembly_lab.runtime.processes import Processes, join_processes
 from assembly_lab.runtime.protocol import Protocol
 from assembly_lab.runtime.request import Request, manifest_path, repeating
@@ -49,6 +50,8 @@ def evaluate(
     num_envs: int | None = None,
     device: str | None = None,
     success_term: str | None = None,
+    success: str | SuccessFunction | None = None,
+    success_when: Literal["once", "end"] | None = None,
     force_sensor: str | None = None,
     prompt: str | None = None,
     chunk_steps: int | None = None,
@@ -73,8 +76,12 @@ def evaluate(
         seed: Replaces the protocol's seed.
         num_envs: Envs in each process. It changes no start.
         device: By default CUDA where there is one, else the CPU.
-        success_term: The termination term that means success; default ``success``.
-        force_sensor: The contact sensor whose force is reported; default ``part_contact``.
+        success_term: The termination term that means success; default ``success``. A task without it is judged by
+            what it logs as ``Metrics/success_rate``.
+        success: In place of ``success_term``, a criterion that ends no episode: a function from the env to a mask, its
+            ``"module:name"``, or thresholds on commands' metrics, such as ``"ee_pose.position_error<0.05"``.
+        success_when: Whether that must be met ``once``, which is the default, or at the ``end``.
+        force_sensor: The contact sensor, or the asset, whose force is reported; default ``part_contact``.
         prompt: For a server: the instruction that goes with each observation.
         chunk_steps: For a server: how many actions of each chunk to use; by default all.
         server_timeout: For a server: the seconds that an answer may take; default 60.

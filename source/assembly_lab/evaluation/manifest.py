@@ -21,7 +21,8 @@ from typing import Literal, NotRequired, TypedDict, cast
 import gymnasium as gym
 import torch
 
-from assembly_lab.config.data import active, plain
+from assembly_lab.compat.direct import DIRECT_ENDINGS
+from assembly_lab.config.data import active, is_direct, manager_terms, plain
 from assembly_lab.config.fields import bullets, section, within
 from assembly_lab.config.table import Role, Roles
 from assembly_lab.config.task_code import task_code
@@ -73,8 +74,14 @@ def describe(setup: Setup, folder: Path, processes: int) -> Manifest:
     from isaaclab.sensors import SensorBaseCfg
 
     cfg, env = setup.env_cfg, portable(plain(setup.env_cfg))
-    criterion, spec = section(env, "terminations")[setup.success_term], gym.spec(setup.task)
-    assert isinstance(criterion, dict)
+    spec = gym.spec(setup.task)
+    code = {"env.class_type": spec.entry_point, "offer": spec.kwargs.get(OFFER_KEY)}
+    if setup.criterion:
+        criterion: Mapping[str, object] = setup.criterion.record(cfg)
+        code["success_criterion"] = setup.criterion.function
+    else:
+        term = section(env, f"terminations.{setup.success_term}")
+        criterion = {"term": setup.success_term, "func": term["func"], "params": term["params"]}
     fields = {
         "format_version": FORMAT_VERSION,
         "created": datetime.now(UTC).isoformat(timespec="seconds"),
@@ -84,7 +91,7 @@ def describe(setup: Setup, folder: Path, processes: int) -> Manifest:
         **setup.protocol.model_dump(mode="json"),
         "starts_controlled": setup.starts_controlled,
         "start_event": START_EVENT if setup.starts_controlled else None,
-        "success_criterion": {"term": setup.success_term, "func": criterion["func"], "params": criterion["params"]},
+        "success_criterion": criterion,
         "stages": list(setup.offer.stages) if setup.offer.stage else [],
         "force_sensor": setup.force_sensor,
         "safe_force_n": setup.offer.safe_force_n,
@@ -99,7 +106,7 @@ def describe(setup: Setup, folder: Path, processes: int) -> Manifest:
         "control_rate_hz": round(1 / (cfg.sim.dt * cfg.decimation), 9),
         "software": _software(),
         "env": env,
-        "task_code": task_code(cfg, {"env.class_type": spec.entry_point, "offer": spec.kwargs.get(OFFER_KEY)}),
+        "task_code": task_code(cfg, code),
     }
     manifest = cast(Manifest, fields)  # The protocol's keys are not known to the type checker.
     manifest["sampling"] = sampling_of(manifest, cfg.scene.num_envs * processes, tied_events(cfg))
@@ -113,7 +120,9 @@ def describe_running(setup: Setup, rollout: Rollout, measures: list[str], drew_a
         INVALID: {"kind": "termination", "meaning": "A state, action or reward was not a number."},
         TIME_OUT: {"kind": "truncation", "meaning": "The episode limit passed."},
     }
-    for name in active(setup.env_cfg.terminations):
+    if is_direct(env.cfg):
+        endings |= {name: {"kind": "termination", "meaning": text} for name, text in DIRECT_ENDINGS.items()}
+    for name in manager_terms(setup.env_cfg, "terminations"):
         term = env.termination_manager.get_term_cfg(name)
         summary = inspect.cleandoc(term.func.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
         truncates = name in rollout.clocks.names
@@ -124,7 +133,7 @@ def describe_running(setup: Setup, rollout: Rollout, measures: list[str], drew_a
         "curriculum_end": portable(env.extras[CURRICULUM_END]),
         "endings": endings,
         "episode_limit_steps": env.max_episode_length,
-        "reward_terms": list(env.reward_manager.active_terms),
+        "reward_terms": rollout.reward_terms,
         "force_sampling": ("physics_tick" if every_tick else "control_step") if setup.force_sensor else None,
         "device_name": torch.cuda.get_device_name(env.device) if "cuda" in env.device else platform.machine(),
     }

@@ -202,6 +202,7 @@ def _fresh_episodes(best: Result, setup: Setup, folder: Path, observers: Sequenc
         setup.request.task,
         protocol=best.folder / MANIFEST,
         seed=(setup.protocol.seed + 1) % 2**63,
+        success=setup.request.success,
         device=setup.env_cfg.sim.device,
         overrides=setup.request.overrides,
         output=folder,

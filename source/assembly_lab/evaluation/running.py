@@ -100,6 +100,6 @@ def record_episodes(
             for observer in observers:
                 observer.stepped(step, rows)
     found = manifests.describe_running(setup, rollout, scorer.measures, drew_at_startup)
-    if traced and rank == 0 and not setup.protocol.survival:
+    if traced and rank == 0 and setup.success_term and not setup.protocol.survival:
         found["success_at_start"] = success_at_start(env, setup)
     return found

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING
 import torch
 
 from assembly_lab.errors import InputError
-from assembly_lab.results.folder import COLUMNS, CONDITION, SWEPT_VALUE, Row
+from assembly_lab.results.folder import (
+    COLUMNS,
+    COMPLETION,
+    CONDITION,
+    JOINTS_AT_LIMIT,
+    LOGGED_SUCCESS,
+    SWEPT_VALUE,
+    Row,
+)
 from assembly_lab.results.summary import FALSE_SIGNAL, SIGNALLED
 from assembly_lab.results.sweep import points
 from assembly_lab.runtime import readings
@@ -21,6 +29,7 @@ if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
 
 INVALID, TIME_OUT = "invalid_state", "time_out"
+_TAKEN = {*COLUMNS, SIGNALLED, FALSE_SIGNAL, COMPLETION, LOGGED_SUCCESS, JOINTS_AT_LIMIT}
 
 
 class Scorer:
@@ -30,13 +39,14 @@ class Scorer:
         env, offer = rollout.env, setup.offer
         self._setup, self._rollout = setup, rollout
         self.measures = list(offer.measures(env)) if offer.measures else []
-        if taken := {*COLUMNS, SIGNALLED, FALSE_SIGNAL}.intersection([*self.measures, *rollout.variables]):
+        if taken := _TAKEN.intersection([*self.measures, *rollout.variables]):
             raise InputError(f"Rename the task's measures or start variables {sorted(taken)}: the result has those.")
+        self._joints, at_limit = readings.at_joint_limit(env, offer.limit_joints)
         wanted = {
             "peak_force_n": readings.peak_force(setup.force_sensor, setup.offer.peak_force)
             if setup.force_sensor
             else None,
-            "touched_joint_limit": readings.at_joint_limit(env, offer.limit_joints),
+            "touched_joint_limit": at_limit,
             "stage": offer.stage if offer.stages else None,
             "measures": self._read_measures if self.measures else None,
         }
@@ -45,7 +55,7 @@ class Scorer:
             wanted[FALSE_SIGNAL] = lambda env: torch.gt(*signal(env))
         rollout.readings |= {name: read for name, read in wanted.items() if read}
         self._peaks: dict[str, torch.Tensor | None] = {name: None for name, read in wanted.items() if read}
-        self._terms = env.reward_manager.active_terms
+        self._terms = rollout.reward_terms
         self._returns = torch.zeros(env.num_envs, len(self._terms), dtype=torch.float64, device=env.device)
         swept = [{CONDITION: name, SWEPT_VALUE: value} for name, value in points(setup.protocol.sweep)]
         self._points = [{}, *swept]
@@ -70,6 +80,8 @@ class Scorer:
         fired = torch.stack([manager.get_term(name) for name in self._endings], dim=1)
         totals = {"episode": step.episodes, "steps": step.steps, "invalid": step.invalid, "returns": self._returns}
         totals |= {"ending": fired.int().argmax(dim=1), **peaks}
+        if step.judgement:
+            totals |= {name: value for name, value in step.judgement._asdict().items() if value is not None}
         if SIGNALLED in step.readings:
             totals[SIGNALLED] = step.readings[SIGNALLED]
         columns = {name: value[ended].tolist() for name, value in totals.items()}
@@ -87,10 +99,16 @@ class Scorer:
         truncated = ending in self._rollout.clocks.names
         variables = {name: values[index].item() for name, values in self._rollout.variables.items()}
         stage, touched = found.get("stage"), found.get("touched_joint_limit")
+        success = found["success"] and not found["invalid"] if setup.criterion else ending == setup.success_term
+        judged = {LOGGED_SUCCESS: _number(found["logged"])} if "logged" in found else {}
+        if setup.criterion:
+            known = success and found["first_step"]
+            judged[COMPLETION] = round(found["first_step"] * self._rollout.env.step_dt, 9) if known else None
+        at_limit = [name for name, flag in zip(self._joints, touched or (), strict=True) if flag]
         return {
             "episode": index,
             "start_id": start_id(sorted(variables.items())) if setup.starts_controlled else self._observed.pop(index),
-            "success": int(ending == setup.success_term),
+            "success": int(success),
             "terminated": int(not truncated),
             "truncated": int(truncated),
             "outcome": TIME_OUT if ending == LIMIT_TERM else ending,
@@ -98,12 +116,14 @@ class Scorer:
             "duration_s": round(found["steps"] * self._rollout.env.step_dt, 9),
             "steps": found["steps"],
             "peak_force_n": _number(found.get("peak_force_n")),
-            "touched_joint_limit": None if touched is None else int(touched),
+            "touched_joint_limit": None if touched is None else int(bool(at_limit)),
             "return": _number(sum(found["returns"])) if self._terms else None,
             **{f"return_{name}": _number(value) for name, value in zip(self._terms, found["returns"], strict=True)},
             **{name: int(found[name]) for name in (SIGNALLED, FALSE_SIGNAL) if name in found},
             **{name: _number(value) for name, value in zip(self.measures, found.get("measures", ()), strict=True)},
             **{name: value if isinstance(value, int) else _number(value) for name, value in variables.items()},
+            **judged,
+            **({JOINTS_AT_LIMIT: " ".join(at_limit) or None} if self._joints else {}),
             **self._points[index // setup.protocol.episodes],
         }
 

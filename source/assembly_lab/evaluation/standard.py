@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping
 
-from assembly_lab.config.data import active, plain
+from assembly_lab.config.data import active, manager_terms, plain
 from assembly_lab.config.fields import Difference, brief, condensed, differences, section, value_at
 from assembly_lab.config.overrides import resolve_configs
 from assembly_lab.config.table import CONDITIONS, Role, env_differences
@@ -33,10 +33,13 @@ def _changed_config(setup: Setup, env: Mapping[str, object]) -> Iterator[str]:
     config = resolve_configs(setup.task, ())[0]
     standard = apply_protocol(config, setup.task, load_protocol(STANDARD), ())
     validate(config)
-    if setup.success_term != "success" and "success" in active(config.terminations):
-        yield f"success is the term {setup.success_term}, and not the task's own"
+    if setup.success_term != "success" and "success" in manager_terms(config, "terminations"):
+        what = setup.criterion.spec if setup.criterion else f"the term {setup.success_term}"
+        yield f"success is {what}, and not the task's own"
+    elif setup.criterion and setup.criterion.when:
+        yield f"success is {setup.criterion.spec}, met {'once' if setup.criterion.when == 'once' else 'at the end'}"
     yield from _changed_protocol(standard, setup.protocol)
-    if dropped := active(config.curriculum).keys() - active(setup.env_cfg.curriculum).keys():
+    if dropped := manager_terms(config, "curriculum").keys() - manager_terms(setup.env_cfg, "curriculum").keys():
         yield f"the curriculum is off for {', '.join(sorted(dropped))}"
     changed = env_differences(plain(config), env, CONDITIONS | {Role.VISUAL})
     # A spawner holds a copy of env.parts.
@@ -62,7 +65,7 @@ def _changed_protocol(standard: Protocol, protocol: Protocol) -> Iterator[str]:
 def _unread_noise(setup: Setup) -> Iterator[str]:
     """A camera student does not read the terms that a protocol for its teacher disturbs."""
     if groups := setup.checkpoint and setup.checkpoint.groups:
-        read = {name for group in groups for name in active(active(setup.env_cfg.observations).get(group))}
+        read = {name for group in groups for name in active(manager_terms(setup.env_cfg, "observations").get(group))}
         if unread := [name for name in setup.protocol.observation_noise if name not in read]:
             yield f"this policy does not read {', '.join(unread)}, so that noise does not reach it"
 

@@ -19,6 +19,7 @@ from assembly_lab.results.schema import TraceLayout
 from assembly_lab.results.traces import FORCE, REWARDS, VALUE, Keeper, draft_path
 from assembly_lab.runtime.rollout import Rollout, Step
 from assembly_lab.runtime.setup import Setup
+from assembly_lab.runtime.simulator import FORCE_SENSOR
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
@@ -43,7 +44,7 @@ class Tracer:
         self._critic = _critic(setup, rollout)
         rollout.readings["trace"] = self._read
 
-        self._paid = slice(REWARDS, REWARDS + len(env.reward_manager.active_terms))
+        self._paid = slice(REWARDS, REWARDS + len(rollout.reward_terms))
         self._stride = math.ceil(env.max_episode_length / traces.MAX_FRAMES)
         self._keeper = Keeper(0)
         self._frames = torch.empty(0)
@@ -65,7 +66,7 @@ class Tracer:
         """What the manifest must say for the traces to be read and drawn."""
         cfg = self._setup.env_cfg
         view = cfg.sim.default_visualizer_cfg or cfg.viewer
-        sensor = self._setup.force_sensor
+        sensor = FORCE_SENSOR if FORCE_SENSOR in self._env.scene.sensors else self._setup.force_sensor
         return {
             "sample": sample,
             "steps_per_frame": self._stride,

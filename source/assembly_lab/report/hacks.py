@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from assembly_lab.report.evidence import Evidence
-from assembly_lab.results.summary import column
+from assembly_lab.results.summary import column, time_column
 
 OUT_EARNING_SHARE = 0.1
 LONG_SHARE, LATE_SHARE, LATE_PAY_SHARE = 0.8, 0.4, 0.2
@@ -50,7 +50,9 @@ def _paid_waiting(evidence: Evidence) -> _Finding:
     """A stuck policy piles up time too. It is a hack only when the wait is paid."""
     if not evidence.traces or not evidence.terms:
         return None, "It needs traces, and a reward."
-    long = [row for row in evidence.rows if row["duration_s"] >= LONG_SHARE * evidence.manifest["episode_limit_s"]]
+    # Where success ends no episode, a policy that has succeeded is meant to be paid for staying.
+    rows = evidence.rows if time_column(evidence.rows) == "duration_s" else evidence.failures
+    long = [row for row in rows if row["duration_s"] >= LONG_SHARE * evidence.manifest["episode_limit_s"]]
     traces = [trace for _, trace in evidence.traced(long) if len(trace.time_s) > 2]
     if not traces:
         return False, f"No traced episode used {LONG_SHARE:.0%} of its time."
@@ -86,10 +88,13 @@ def _dominant_term(evidence: Evidence) -> _Finding:
 
 def _slower_earn_more(evidence: Evidence) -> _Finding:
     """A far start takes longer and has more progress to be paid for, so a small gain does not count."""
-    rows = sorted((row for row in evidence.successes if row["return"] is not None), key=lambda row: row["duration_s"])
+    time = time_column(evidence.rows)
+    rows = sorted(
+        (row for row in evidence.successes if None not in (row["return"], row[time])), key=lambda row: row[time]
+    )
     if len(rows) < SLOW_EPISODES:
         return None, f"It needs {SLOW_EPISODES} successes."
-    times, returns = np.array(column(rows, "duration_s")), np.array(column(rows, "return"))
+    times, returns = np.array(column(rows, time)), np.array(column(rows, "return"))
     if not np.ptp(times) or not np.ptp(returns):
         return False, "The successes all took the same time, or all earned the same."
     quarter, correlation = len(rows) // 4, np.corrcoef(times, returns)[0, 1]
@@ -104,9 +109,13 @@ def _slower_earn_more(evidence: Evidence) -> _Finding:
 def _joint_limits(evidence: Evidence) -> _Finding:
     touched = evidence.result.summary["touched_joint_limit"]
     if not touched:
-        return None, "The task has no joint with limits."
+        return None, "No joint that the actions are known to drive has limits."
     common = touched["rate"] >= LIMIT_SHARE and touched["episodes"] > 1  # One episode is no pattern.
-    return common, f"{touched['episodes']:,} of {len(evidence.rows):,} episodes touched a limit."
+    joints = ", ".join(f"{name} in {n:,}" for name, n in evidence.result.summary.get("joints_at_limit", {}).items())
+    return (
+        common,
+        f"{touched['episodes']:,} of {len(evidence.rows):,} episodes touched a limit{joints and f': {joints}'}.",
+    )
 
 
 def _mean_pay(evidence: Evidence) -> dict[str, float]:

@@ -13,7 +13,7 @@ from assembly_lab.report.evidence import Evidence
 from assembly_lab.report.factors import Factor
 from assembly_lab.results.sample import Sample
 from assembly_lab.results.schema import Measured, SweptCondition
-from assembly_lab.results.summary import column
+from assembly_lab.results.summary import column, time_column
 from assembly_lab.results.sweep import measure
 
 _MOST_STEPS = 200
@@ -53,7 +53,7 @@ def factor_charts(results: Mapping[str, Sequence[Factor]]) -> Iterator[Chart]:
 
 def spread_charts(results: Mapping[str, Evidence], *, forces: bool) -> Iterator[Chart]:
     """The distributions of completion time and, if ``forces`` are comparable, of peak force."""
-    times = {name: column(evidence.successes, "duration_s") for name, evidence in results.items()}
+    times = {name: column(evidence.successes, time_column(evidence.rows)) for name, evidence in results.items()}
     peaks = {name: column(evidence.rows, "peak_force_n") for name, evidence in results.items() if forces}
     for title, values, x, y in (
         ("Completion time", times, "Time (s)", "Successes done by then"),

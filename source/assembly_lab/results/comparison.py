@@ -15,6 +15,7 @@ from assembly_lab.results.folder import Result, Row
 from assembly_lab.results.remedies import how_to_match
 from assembly_lab.results.sample import Sample
 from assembly_lab.results.statistics import ALPHA, Interval
+from assembly_lab.results.summary import time_column
 
 SAME_WITHIN, _TOO_SMALL, _FEWEST_FOR_SAME = 0.01, 1e-3, 6
 """Means are the same when they are shown to lie within this share of each other, or within 1 ms or 1 mN."""
@@ -161,7 +162,7 @@ class _Pair:
         sensor = ("force_sensor", f"env.scene.{baseline.manifest['force_sensor']}")
         self.same_force = not any(within(d.field, sensor) and "history" not in d.field for d in self.choices)
         self.same_force &= baseline.manifest.get("force_sampling") == candidate.manifest.get("force_sampling")
-        self.time = self._measure("duration_s", ("faster", "slower"), successes_only=True)
+        self.time = self._measure(time_column(self.a), ("faster", "slower"), successes_only=True)
         self.force = self._measure("peak_force_n", ("gentler", "rougher")) if self.same_force else None
 
     def conclude(self, adjusted_p_value: float, alpha: float) -> Comparison:

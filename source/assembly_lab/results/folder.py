@@ -26,6 +26,9 @@ from assembly_lab.results.tables import read_table, table_bytes
 FORMAT_VERSION = 1
 SUMMARY, EPISODES, MANIFEST, PARTIAL = "summary.json", "episodes.csv", "manifest.json", "partial"
 SWEEP, CONDITION, SWEPT_VALUE = "sweep.csv", "sweep_condition", "sweep_value"
+COMPLETION, LOGGED_SUCCESS = "completion_time_s", "logged_success"
+"""Columns of a result whose success ends no episode."""
+JOINTS_AT_LIMIT = "joints_at_limit"
 INVALID_MARK = "invalid.txt"
 """In ``partial/``: why its episodes must never become a result."""
 RESTORE = "Restore the file that assembly-lab wrote."
@@ -47,9 +50,9 @@ COLUMNS: dict[str, type] = {
     "touched_joint_limit": int,
     "return": float,
 }
-"""The columns that every result has. All further ones are numbers."""
+"""The columns that every result has. Further ones are numbers, but for two."""
 
-_TYPES = COLUMNS | {CONDITION: str}
+_TYPES = COLUMNS | {CONDITION: str, JOINTS_AT_LIMIT: str}
 _TEXTS = [name for name, kind in _TYPES.items() if kind is str]
 _NEVER_EMPTY = {*COLUMNS, CONDITION, SWEPT_VALUE} - {"stage", "peak_force_n", "touched_joint_limit", "return"}
 _FLAGS = ("success", "terminated", "truncated", "touched_joint_limit")

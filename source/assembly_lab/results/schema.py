@@ -36,6 +36,8 @@ class Criterion(TypedDict):
     term: str
     func: str
     params: dict[str, object]
+    kind: NotRequired[Literal["logged", "metric", "function"]]
+    """Where success is not a termination term."""
 
 
 class Ending(TypedDict):
@@ -194,6 +196,7 @@ Summary = TypedDict(
         "safe_force_n": float | None,
         "over_safe_force": Share | None,
         "touched_joint_limit": Share | None,
+        "joints_at_limit": NotRequired[dict[str, int]],
         "success_signal": NotRequired[SignalAccuracy | None],
         "measures": dict[str, Spread],
         "return": Spread,

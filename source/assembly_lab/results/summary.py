@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from assembly_lab.results.folder import FORMAT_VERSION, Row
+from assembly_lab.results.folder import COMPLETION, FORMAT_VERSION, JOINTS_AT_LIMIT, Row
 from assembly_lab.results.sample import Sample
 from assembly_lab.results.schema import Manifest, Share, SignalAccuracy, Summary
 from assembly_lab.results.statistics import describe
@@ -28,16 +28,17 @@ def summarise(rows: Sequence[Row], manifest: Manifest) -> Summary:
         "success_rate": rate.value,
         "success_interval": list(rate.interval),
         "effective_episodes": round(rate.episodes, 1),
-        "success_at_start": manifest.get("success_at_start", 0.0),
+        "success_at_start": manifest.get("success_at_start", _met_at_once(rows, manifest)),
         "test": manifest.get("test"),
         "unfinished_training": manifest["policy"].get("unfinished"),
         "outcomes": dict(Counter(column(rows, "outcome")).most_common()),
         "stages": {name: stages[name] for name in manifest["stages"]} or None,
-        "completion_time_s": describe(column(successes, "duration_s")),
+        "completion_time_s": describe(column(successes, time_column(rows))),
         "peak_force_n": describe(column(rows, "peak_force_n")),
         "safe_force_n": safe_force_n,
         "over_safe_force": None if safe_force_n is None else _share(sample, rows, "peak_force_n", safe_force_n),
         "touched_joint_limit": _share(sample, rows, "touched_joint_limit", 0),
+        "joints_at_limit": dict(Counter(name for row in rows for name in _joints(row)).most_common()),
         "success_signal": _signal_accuracy(sample, rows) if SIGNALLED in rows[0] else None,
         "measures": {name: describe(column(rows, name)) for name in manifest.get("measures", ())},
         "return": describe(column(rows, "return")),
@@ -47,6 +48,22 @@ def summarise(rows: Sequence[Row], manifest: Manifest) -> Summary:
 def column(rows: Sequence[Row], name: str) -> list[Any]:
     """The values of one column, without the episodes that have none."""
     return [row[name] for row in rows if row[name] is not None]
+
+
+def time_column(rows: Sequence[Row]) -> str:
+    """The column with a success's completion time. Where success ends the episode, that is its duration."""
+    return COMPLETION if rows and COMPLETION in rows[0] else "duration_s"
+
+
+def _met_at_once(rows: Sequence[Row], manifest: Manifest) -> float:
+    """The share of episodes whose criterion already held after their first step."""
+    if time_column(rows) != COMPLETION or manifest.get("survival"):
+        return 0.0
+    return sum(time * manifest["control_rate_hz"] < 1.5 for time in column(rows, COMPLETION)) / len(rows)
+
+
+def _joints(row: Row) -> list[str]:
+    return (row.get(JOINTS_AT_LIMIT) or "").split()
 
 
 def _signal_accuracy(sample: Sample, rows: Sequence[Row]) -> SignalAccuracy:

@@ -9,6 +9,7 @@ from assembly_lab.results import statistics
 from assembly_lab.results.folder import CONDITION, SWEPT_VALUE, Row
 from assembly_lab.results.sample import Sample
 from assembly_lab.results.schema import Manifest, Measured, Range, SweepPoint, SweptCondition
+from assembly_lab.results.summary import time_column
 
 BREAK_DROP = 0.1
 """The least fall in the success rate that counts as breaking, however certain a smaller one is."""
@@ -74,7 +75,7 @@ def measure(rows: Sequence[Row], sample: Sample) -> Measured:
         "successes": len(successes),
         "success_rate": rate.value,
         "success_interval": list(rate.interval),
-        "completion_time_s": statistics.mean_interval(sample.independent(successes, "duration_s")),
+        "completion_time_s": statistics.mean_interval(sample.independent(successes, time_column(rows))),
         "peak_force_n": statistics.mean_interval(sample.independent(rows, "peak_force_n")),
     }
 

@@ -125,6 +125,8 @@ def measures(result: Result, *, returns: bool = True) -> dict[str, str]:
     lines |= {f"Peak {name}": _spread(spread) for name, spread in summary["measures"].items()}
     if summary["touched_joint_limit"]:
         lines["Touched a joint limit"] = _share(summary["touched_joint_limit"])
+        if joints := summary.get("joints_at_limit"):
+            lines["Touched a joint limit"] += f": {_counts(joints)}"
     if signal := summary.get("success_signal"):
         wrong = f"{signal['false_alarms']} false alarms, {signal['missed']} missed"
         lines["Success signal right"] = f"{_share(signal['right'])}; {wrong}"

@@ -18,7 +18,7 @@ class Clocks:
     A term is a clock if it fires in every env when the step count is at the limit, and in none a little before.
     """
 
-    def __init__(self, env: ManagerBasedRLEnv, success_term: str) -> None:
+    def __init__(self, env: ManagerBasedRLEnv, success_term: str | None) -> None:
         self._env, manager = env, env.termination_manager
         terms = [name for name in manager.active_terms if name not in (success_term, INVALID_TERM)]
         self.names = {name for name in terms if manager.get_term_cfg(name).time_out}

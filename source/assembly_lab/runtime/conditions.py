@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from assembly_lab.config.data import active, members
+from assembly_lab.config.data import active, is_direct, manager_terms, members
 from assembly_lab.config.fields import suggestion, within
 from assembly_lab.contract import DELAY
 from assembly_lab.errors import InputError
@@ -31,7 +31,12 @@ def apply_protocol(env_cfg: ManagerBasedRLEnvCfg, task: str, file: ProtocolFile,
     protocol = file.for_task(task, env_cfg.start_scales() if hasattr(env_cfg, "start_scales") else None)
     if protocol.episode_limit_s is not None and "env.episode_length_s" not in chosen:
         env_cfg.episode_length_s = protocol.episode_limit_s
-    terms = {name for group in active(env_cfg.observations).values() for name in _terms(group)}
+    if protocol.observation_noise and is_direct(env_cfg):
+        raise InputError(
+            "The protocol adds noise to observation terms, and a direct task has no terms. Leave out "
+            "observation_noise, and give the task an observation_noise_model."
+        )
+    terms = {name for group in manager_terms(env_cfg, "observations").values() for name in _terms(group)}
     for name in protocol.observation_noise.keys() - terms:
         raise InputError(
             f"The protocol adds noise to the unknown observation {name!r}. {suggestion(name, sorted(terms))}"
@@ -77,11 +82,11 @@ def validate(env_cfg: ManagerBasedRLEnvCfg) -> None:
 
 def check_success_term(env_cfg: ManagerBasedRLEnvCfg, name: str, *, survival: bool) -> None:
     """Refuse a success term that the task does not have, or that is only the clock."""
-    terms = active(env_cfg.terminations)
+    terms = manager_terms(env_cfg, "terminations")
     if name not in terms:
         raise InputError(
             f"The task has no termination term {name!r}. Name the one that means success with --success_term. "
-            f"{suggestion(name, terms)}"
+            f"{suggestion(name, terms)} A criterion that ends no episode goes with --success."
         )
     func = terms[name].func
     if not survival and (func if isinstance(func, str) else getattr(func, "__name__", "")).split(":")[-1] == "time_out":
@@ -97,6 +102,17 @@ def contact_sensors(env_cfg: ManagerBasedRLEnvCfg) -> list[str]:
     from isaaclab.sensors import ContactSensorCfg
 
     return [name for name, entity in active(env_cfg.scene).items() if isinstance(entity, ContactSensorCfg)]
+
+
+def sensed_assets(env_cfg: ManagerBasedRLEnvCfg) -> dict[str, str]:
+    """The rigid objects and articulations that can be given a contact sensor, each to the path of its bodies."""
+    from isaaclab.assets import ArticulationCfg, RigidObjectCfg
+
+    return {
+        name: asset.prim_path + "/.*" * isinstance(asset, ArticulationCfg)
+        for name, asset in active(env_cfg.scene).items()
+        if isinstance(asset, ArticulationCfg | RigidObjectCfg) and hasattr(asset.spawn, "activate_contact_sensors")
+    }
 
 
 def _terms(group: object) -> list[str]:

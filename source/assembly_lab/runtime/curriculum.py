@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from assembly_lab.config.data import active, members, plain
+from assembly_lab.config.data import active, is_direct, members, plain
 from assembly_lab.config.fields import differences, within
 from assembly_lab.errors import InputError
 from assembly_lab.runtime.start_event import START_EVENT
@@ -33,6 +33,12 @@ def skip_to_end(env_cfg: ManagerBasedRLEnvCfg, chosen: Collection[str]) -> None:
         env_cfg: Changed in place.
         chosen: The keys of the user's overrides, which win.
     """
+    if is_direct(env_cfg):
+        return
+    for name, event in active(env_cfg.events).items():
+        # Isaac Lab's lift tasks use this to favour the starts that the policy solves half the time.
+        if event.params.get("success_monitor"):
+            _write(env_cfg, f"events.{name}.params.success_monitor", None, chosen)
     terms, finished = active(env_cfg.curriculum), set()
     for name, term in terms.items():
         how = term.params.get("modify_params") or {}
@@ -56,7 +62,7 @@ def run_to_end(env: ManagerBasedRLEnv, chosen: Collection[str]) -> dict[str, obj
     Raises:
         InputError: A term does not follow the clock to a final value, or overwrites one of the overrides ``chosen``.
     """
-    terms = active(env.curriculum_manager.cfg)
+    terms = {} if is_direct(env.cfg) else active(env.curriculum_manager.cfg)
     if not terms:
         return {}
     configured = _conditions(env)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import torch
 
 from assembly_lab import streams
+from assembly_lab.config.data import is_direct
 from assembly_lab.contract import Policy
 from assembly_lab.rl.saved_policy import Noise, SavedPolicy
 from assembly_lab.runtime.generators import generators_restored
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 def build_policy(setup: Setup, rollout: Rollout) -> Policy:
     """The checkpoint's actor, a server, the task's expert, a baseline, or the user's own callable."""
     request, env = setup.request, rollout.env
-    actions = env.action_manager.total_action_dim
+    actions = env.single_action_space.shape[0]
     if setup.checkpoint:
         sampled = setup.protocol.action_mode == "sampled"
         noise = functools.partial(rollout.normal, "actions") if sampled else None
@@ -64,6 +65,8 @@ class CheckpointPolicy:
 
 def _term_widths(env: ManagerBasedRLEnv) -> dict[str, dict[str, int]]:
     """Of each observation group that is one row of its terms."""
+    if is_direct(env.cfg):
+        return {}
     manager = env.observation_manager
     return {
         group: {name: int(shape[0]) for name, shape in zip(manager.active_terms[group], shapes, strict=True)}

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from assembly_lab.config.data import active, plain
+from assembly_lab.config.data import active, manager_terms, plain
 from assembly_lab.config.fields import section, value_at
 from assembly_lab.errors import InputError
 
@@ -69,7 +69,7 @@ class ScalarFirst:
 
 def _quaternion_terms(env_cfg: ManagerBasedRLEnvCfg) -> Iterator[tuple[str, str, int]]:
     """Each term that ends in a quaternion, by its function's name: its group, its name and its width."""
-    for group_name, group in active(getattr(env_cfg, "observations", None)).items():
+    for group_name, group in manager_terms(env_cfg, "observations").items():
         for name, term in active(group).items():
             function = str(value_at(settings := plain(term), "func")).rpartition(":")[2]
             command = plain(active(env_cfg.commands).get(str(value_at(settings, "params.command_name"))))

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from assembly_lab.config.data import is_direct
 from assembly_lab.runtime.setup import DEFAULT_FORCE_SENSOR
 from assembly_lab.runtime.simulator import FORCE_SENSOR
 
@@ -43,15 +44,16 @@ def peak_force(sensor_name: str, offered: Reading | None = None) -> Reading:
     return read
 
 
-def at_joint_limit(env: ManagerBasedRLEnv, joints: dict[str, str] | None) -> Reading | None:
-    """Whether any of the chosen joints is at a limit; ``None`` if none of them has limits."""
-    watched = []
+def at_joint_limit(env: ManagerBasedRLEnv, joints: dict[str, str] | None) -> tuple[list[str], Reading | None]:
+    """The names of the chosen joints that have limits, and whether each is at one; shape (num_envs, joints)."""
+    watched, names = [], []
     for name, pattern in (_driven_joints(env) if joints is None else joints).items():
         asset = env.scene.articulations[name]
         ids = torch.tensor(asset.find_joints(pattern)[0] if asset.num_joints else [], device=env.device).long()
         span = asset.data.joint_pos_limits.torch[0, ids].diff(dim=-1)[:, 0]
         if len(ids := ids[(span > 0) & (span < _UNLIMITED_RANGE)]):
             watched.append((asset, ids))
+            names += [(name, asset.joint_names[index]) for index in ids.tolist()]
 
     def read(env: ManagerBasedRLEnv) -> torch.Tensor:
         touching = []
@@ -59,9 +61,9 @@ def at_joint_limit(env: ManagerBasedRLEnv, joints: dict[str, str] | None) -> Rea
             low, high = asset.data.joint_pos_limits.torch[:, ids].unbind(dim=-1)
             share = (asset.data.joint_pos.torch[:, ids] - low) / (high - low)
             touching.append((share <= LIMIT_MARGIN) | (share >= 1 - LIMIT_MARGIN))
-        return torch.cat(touching, dim=1).any(dim=1)
+        return torch.cat(touching, dim=1)
 
-    return read if watched else None
+    return [f"{asset}/{joint}" if len(watched) > 1 else joint for asset, joint in names], read if watched else None
 
 
 def _driven_joints(env: ManagerBasedRLEnv) -> dict[str, list[str]]:
@@ -70,6 +72,8 @@ def _driven_joints(env: ManagerBasedRLEnv) -> dict[str, list[str]]:
     A gripper that only opens and shuts is meant to reach its limits, and is left out.
     """
     driven: dict[str, list[str]] = {}
+    if is_direct(env.cfg):
+        return driven
     for term in (env.action_manager.get_term(name).cfg for name in env.action_manager.active_terms):
         if term.asset_name in env.scene.articulations and not hasattr(term, "open_command_expr"):
             names = env.scene[term.asset_name].find_joints(getattr(term, "joint_names", ".*"))[1]

@@ -19,8 +19,9 @@ from assembly_lab.config.table import WORLD, Role, Roles
 from assembly_lab.contract import Policy
 from assembly_lab.errors import InputError, quoted
 from assembly_lab.results.folder import MANIFEST, read_manifest
-from assembly_lab.results.schema import Manifest, PolicyRecord
+from assembly_lab.results.schema import Criterion, Manifest, PolicyRecord
 from assembly_lab.rl.saved_policy import SavedPolicy
+from assembly_lab.runtime.criterion import LOGGED, SuccessFunction
 from assembly_lab.runtime.protocol import Protocol, ProtocolFile, load_protocol, shipped_protocols
 from assembly_lab.runtime.server import DEFAULT_TIMEOUT_S, PolicyServer
 
@@ -75,6 +76,8 @@ class Request:
     num_envs: int | None = None
     device: str | None = None
     success_term: str | None = None
+    success: str | SuccessFunction | None = None
+    success_when: Literal["once", "end"] | None = None
     force_sensor: str | None = None
     prompt: str | None = None
     chunk_steps: int | None = None
@@ -150,10 +153,9 @@ def repeating(request: Request, path: Path, folder: Path, *, resuming: bool = Fa
     )
     keys = {key: value for key, value in manifest.items() if key in Protocol.model_fields}
     return dataclasses.replace(
-        request,
+        _with_recorded_criterion(request, manifest["success_criterion"], path),
         protocol=_given(request.protocol, ProtocolFile(manifest["protocol"], keys)),
         num_envs=_given(request.num_envs, manifest["num_envs"]),
-        success_term=_given(request.success_term, manifest["success_criterion"]["term"]),
         force_sensor=_given(request.force_sensor, manifest["force_sensor"]),
         overrides=_overrides(request, _inherited(request, manifest, left_out), path),
         recorded_task=manifest["task"],
@@ -172,6 +174,22 @@ def protocol_file(request: Request) -> ProtocolFile:
 
 def _given[T](given: T | None, recorded: T) -> T:
     return recorded if given is None else given
+
+
+def _with_recorded_criterion(request: Request, recorded: Criterion, path: Path) -> Request:
+    kind, when = recorded.get("kind"), recorded["params"].get("when")
+    if request.success_term is not None or (request.success is not None and not kind):
+        return request
+    if not kind:
+        return dataclasses.replace(request, success_term=recorded["term"])
+    if request.success is None and ":" in recorded["term"]:
+        raise InputError(
+            f"{path} names a function as success, and a file may not choose code. If you trust it, add to the command: "
+            f"--success {shlex.quote(recorded['term'])}"
+        )
+    if request.success_when is None and when in ("once", "end") and request.success not in ("logged", LOGGED):
+        request = dataclasses.replace(request, success_when="end" if when == "end" else "once")
+    return dataclasses.replace(request, success=_given(request.success, recorded["term"]))
 
 
 def _with_recorded_policy(request: Request, policy: PolicyRecord, path: Path, folder: Path) -> Request:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,13 +12,14 @@ from tensordict import TensorDict
 
 from assembly_lab import streams
 from assembly_lab.compat.reward_sums import step_rewards
-from assembly_lab.config.data import active
+from assembly_lab.config.data import active, is_direct
 from assembly_lab.contract import DELAY, Policy
 from assembly_lab.errors import InputError
 from assembly_lab.interrupts import check_interrupt
 from assembly_lab.runtime import readings
 from assembly_lab.runtime.clocks import Clocks
 from assembly_lab.runtime.generators import GeneratorWatch
+from assembly_lab.runtime.judges import Judgement, judge_for
 from assembly_lab.runtime.memory import clear_memory
 from assembly_lab.runtime.readings import Reading
 from assembly_lab.runtime.setup import Setup
@@ -47,13 +49,15 @@ class Step:
     actions: torch.Tensor
     """What the env received."""
     rewards: torch.Tensor
-    """What each of ``env.reward_manager.active_terms`` paid, shape (num_envs, terms)."""
+    """What each of :attr:`Rollout.reward_terms` paid, shape (num_envs, terms)."""
     readings: dict[str, torch.Tensor]
     """Taken after the physics and before any reset, so the last state of an episode is among them."""
     invalid: torch.Tensor
     """Whether the episode has met a state, reading, action or reward that is not a number."""
     done: torch.Tensor
     """Whether the episode ended. ``env.termination_manager.get_term`` says why, until the next step."""
+    judgement: Judgement | None = None
+    """Of the episodes that ended, where success is a criterion and not a termination term."""
 
 
 class Rollout:
@@ -79,11 +83,14 @@ class Rollout:
         """The steps that each env's episode has taken."""
         self.generators = GeneratorWatch(env.device)
         self.clocks = Clocks(env, setup.success_term)
+        self._direct = is_direct(env.cfg)
+        self.reward_terms: list[str] = ["total"] if self._direct else list(env.reward_manager.active_terms)
+        self._judge = judge_for(setup.criterion, env) if setup.criterion else None
         self._queue = _in_turns(episodes, env.num_envs).to(env.device)
         self._turn = torch.zeros_like(self._slots)
         self._invalid = torch.zeros_like(self._slots, dtype=torch.bool)
         self._delays = self.variables[DELAY].to(env.device)
-        shape = (int(self.variables[DELAY].max()) + 1, env.num_envs, env.action_manager.total_action_dim)
+        shape = (int(self.variables[DELAY].max()) + 1, env.num_envs, *env.single_action_space.shape)
         self._sent = torch.zeros(shape, device=env.device)
         self._last_look: dict[str, torch.Tensor] = {}
         self._last_readings: dict[str, torch.Tensor] = {}
@@ -92,14 +99,16 @@ class Rollout:
         hook(env, LIMIT_TERM, self._end_step)
         if setup.starts_controlled:
             self._control_starts()
-        self._add_observation_noise()
+        if not self._direct:
+            self._add_observation_noise()
         self.episodes[:] = self._queue[0]
-        with self.generators.watching(TASK):
+        with self.generators.watching(TASK), self._judge.first_reset() if self._judge else contextlib.nullcontext():
             self.observations = self._batch(env.reset()[0])
 
     def run(self, policy: Policy, extra: Mapping[str, Reading] | None = None) -> Iterator[Step]:
         """Step until every episode has ended."""
         self.readings |= extra or {}
+        judge = self._judge
         env, in_step = self.env, self.env.num_envs == 1 or bool((self._queue[1] == IDLE).all())
         with torch.no_grad():
             reset = clear_memory(policy, env.num_envs, env.device, in_step=in_step)
@@ -109,11 +118,17 @@ class Rollout:
             with torch.no_grad():
                 with self.generators.watching(POLICY):
                     actions = self._delayed(self._checked(policy(observations)))
-                with self.generators.watching(TASK):
-                    self.observations = self._batch(env.step(actions)[0])
-                rewards, taken = step_rewards(env), self._last_readings
+                with self.generators.watching(TASK), judge.stepping() if judge else contextlib.nullcontext():
+                    seen, paid, *_ = env.step(actions)
+                self.observations, look = self._batch(seen), self._last_look
+                rewards = paid.reshape(-1, 1).clone() if self._direct else step_rewards(env)
                 step = Step(
-                    observations=observations, actions=actions, rewards=rewards, readings=taken, **self._last_look
+                    observations=observations,
+                    actions=actions,
+                    rewards=rewards,
+                    readings=self._last_readings,
+                    judgement=judge.after_step(look["done"], look["steps"]) if judge else None,
+                    **look,
                 )
                 step.invalid.logical_or_(~rewards.isfinite().all(dim=1))
                 self._invalid = step.invalid & ~step.done
@@ -131,7 +146,8 @@ class Rollout:
         return streams.normal(self.protocol.seed, name, self.draws, self.steps, like)
 
     def _batch(self, observations: dict[str, torch.Tensor]) -> TensorDict:
-        return TensorDict(observations, batch_size=[self.env.num_envs])
+        batch = TensorDict(observations, batch_size=[self.env.num_envs])
+        return batch.clone() if self._direct else batch  # Its own code may reuse a buffer.
 
     def _checked(self, returned: object) -> torch.Tensor:
         actions = torch.as_tensor(returned, dtype=torch.float32, device=self.env.device)
@@ -165,10 +181,13 @@ class Rollout:
         overdue = (self.steps >= self.env.max_episode_length) & ~ended
         done = ended | overdue
         self._last_look |= {"episodes": self.episodes.clone(), "steps": self.steps.clone(), "done": done}
-        self.clocks.look(self.steps)
+        if not self._direct:
+            self.clocks.look(self.steps)
         self._turn.add_(done).clamp_(max=len(self._queue) - 1)
         self.episodes[:] = self._queue[self._turn, self._slots]
         self.steps.masked_fill_(done, 0)
+        if self._judge:
+            self._judge.before_reset(done)
         return overdue
 
     def _control_starts(self) -> None:

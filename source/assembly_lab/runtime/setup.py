@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from assembly_lab.config.data import plain
+from assembly_lab.config.data import is_direct, plain
 from assembly_lab.config.fields import suggestion
 from assembly_lab.config.overrides import find_task, parse_overrides
 from assembly_lab.config.runs import Run, open_run
@@ -21,6 +21,7 @@ from assembly_lab.results.draws import lasting_differences, unpaired_draws
 from assembly_lab.rl.saved_policy import SavedPolicy
 from assembly_lab.runtime import conditions
 from assembly_lab.runtime.configuring import configure
+from assembly_lab.runtime.criterion import LOGGED, Criterion, choose
 from assembly_lab.runtime.processes import Processes
 from assembly_lab.runtime.protocol import Protocol
 from assembly_lab.runtime.request import BASELINES, PRETRAINED, Request, protocol_file
@@ -49,12 +50,14 @@ class Setup:
     agent: dict[str, object]
     run: Run | None
     checkpoint: SavedPolicy | None
-    success_term: str
+    success_term: str | None
+    """The termination term that means success. Without one, there is a :attr:`criterion`."""
     force_sensor: str | None
     notes: list[str]
     """What the user should know about how the request was read."""
     server_metadata: object = None
     """What the policy's server says of itself."""
+    criterion: Criterion | None = None
 
     @property
     def starts_controlled(self) -> bool:
@@ -84,8 +87,12 @@ def prepare(request: Request, processes: Processes | None = None) -> Setup:
     protocol = conditions.apply_protocol(env_cfg, task, file, chosen).changed(flags, "The command")
     protocol = _action_mode(protocol, checkpoint, notes)
     protocol = protocol.model_copy(update={"survival": protocol.survival or offer.survival})
-    success_term = request.success_term or "success"
-    conditions.check_success_term(env_cfg, success_term, survival=protocol.survival)
+    criterion = choose(env_cfg, request.success_term, request.success, request.success_when)
+    if success_term := None if criterion else request.success_term or "success":
+        conditions.check_success_term(env_cfg, success_term, survival=protocol.survival)
+    elif request.success is None:
+        notes.append(f"The task has no termination term 'success', so success is what it logs as {LOGGED}.")
+    notes += _check_direct(env_cfg) if is_direct(env_cfg) else []
     force_sensor = _force_sensor(env_cfg, request.force_sensor, notes)
     env_cfg.sim.device = device
     asked = request.num_envs if request.num_envs is not None else chosen.get("env.scene.num_envs")
@@ -95,7 +102,7 @@ def prepare(request: Request, processes: Processes | None = None) -> Setup:
     conditions.validate(env_cfg)
     notes += _notes_on_starts(env_cfg, protocol)
     metadata = request.server.metadata() if request.server else None
-    resolved = protocol, env_cfg, agent, run, checkpoint, success_term, force_sensor, notes, metadata
+    resolved = protocol, env_cfg, agent, run, checkpoint, success_term, force_sensor, notes, metadata, criterion
     return Setup(request, task, offer, file.name, *resolved)
 
 
@@ -133,14 +140,28 @@ def _action_mode(protocol: Protocol, checkpoint: SavedPolicy | None, notes: list
 
 
 def _force_sensor(env_cfg: ManagerBasedRLEnvCfg, asked: str | None, notes: list[str]) -> str | None:
-    sensors = conditions.contact_sensors(env_cfg)
-    if (asked or DEFAULT_FORCE_SENSOR) in sensors:
+    sensors, assets = conditions.contact_sensors(env_cfg), conditions.sensed_assets(env_cfg)
+    if (asked or DEFAULT_FORCE_SENSOR) in sensors or asked in assets:
         return asked or DEFAULT_FORCE_SENSOR
     if asked not in (None, DEFAULT_FORCE_SENSOR):
-        raise InputError(f"The task has no contact sensor {asked!r}. {suggestion(str(asked), sensors)}")
-    remedy = f"Choose one of {', '.join(sensors)} with --force_sensor." if sensors else "It has no contact sensor."
-    notes.append(f"Force is not measured, as the task has no {DEFAULT_FORCE_SENSOR}. {remedy}")
+        raise InputError(f"The task has no contact sensor {asked!r}. {suggestion(str(asked), [*sensors, *assets])}")
+    remedy = f"Choose one of {', '.join(sensors or assets)} with --force_sensor." if sensors or assets else ""
+    notes.append(f"Force is not measured, as the task has no {DEFAULT_FORCE_SENSOR}. {remedy}".strip())
     return None
+
+
+def _check_direct(env_cfg: ManagerBasedRLEnvCfg) -> list[str]:
+    from gymnasium.spaces import Box
+    from isaaclab.envs.utils.spaces import spec_to_gym_space
+
+    space = spec_to_gym_space(env_cfg.action_space)
+    if not (isinstance(space, Box) and len(space.shape) == 1):
+        raise InputError(f"The task's actions are {space}, and only a row of continuous actions can be evaluated.")
+    return [
+        "This direct task has no managers to say what its reward terms are, why an episode ended or which joints its "
+        "actions drive. The return is therefore one total, every early ending is `terminated`, and joint limits are "
+        "not checked."
+    ]
 
 
 def _device(asked: str | None, processes: Processes) -> str:

@@ -12,9 +12,11 @@ import gymnasium as gym
 import torch
 
 from assembly_lab import compat, streams
-from assembly_lab.config.data import members
+from assembly_lab.compat.direct import add_termination_manager
+from assembly_lab.config.data import is_direct, members
 from assembly_lab.config.overrides import parse_overrides
 from assembly_lab.errors import InputError
+from assembly_lab.runtime.conditions import sensed_assets
 from assembly_lab.runtime.curriculum import run_to_end
 from assembly_lab.runtime.setup import Setup
 
@@ -41,8 +43,10 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
 
     cfg = copy.deepcopy(setup.env_cfg)
     cfg.seed = streams.key(setup.protocol.seed, f"simulator/{share}") % 2**31
-    members(cfg.terminations)[INVALID_TERM] = TerminationTermCfg(func=_never)
-    members(cfg.terminations)[LIMIT_TERM] = TerminationTermCfg(func=_never, time_out=True)
+    terms = {INVALID_TERM: TerminationTermCfg(func=_never), LIMIT_TERM: TerminationTermCfg(func=_never, time_out=True)}
+    if not is_direct(cfg):
+        cfg.terminations = cfg.terminations or {}
+        members(cfg.terminations).update(terms)
     if setup.force_sensor:
         _keep_every_tick(cfg, setup.force_sensor)
     try:
@@ -58,6 +62,8 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
             "Check the overrides. --verbose shows the simulator's output and the traceback."
         ) from error
     with contextlib.closing(env):
+        if is_direct(cfg):
+            add_termination_manager(env, terms)
         env.extras[CURRICULUM_END] = run_to_end(env, parse_overrides(setup.request.overrides))
         yield env
 
@@ -78,8 +84,16 @@ def _never(env: ManagerBasedRLEnv) -> torch.Tensor:
 
 
 def _keep_every_tick(cfg: ManagerBasedRLEnvCfg, name: str) -> None:
-    """Add a twin of a sensor that misses ticks. Changing the sensor itself would change the terms that read it."""
+    """Add a twin of a sensor that misses ticks. Changing the sensor itself would change the terms that read it.
+
+    An asset that is named in place of a sensor is given one.
+    """
+    from isaaclab.sensors import ContactSensorCfg
+
     sensor = getattr(cfg.scene, name)
-    if sensor.history_length < cfg.decimation or sensor.update_period > cfg.sim.dt:
+    if bodies := sensed_assets(cfg).get(name):
+        sensor.spawn.activate_contact_sensors = True
+        setattr(cfg.scene, FORCE_SENSOR, ContactSensorCfg(prim_path=bodies, history_length=cfg.decimation))
+    elif sensor.history_length < cfg.decimation or sensor.update_period > cfg.sim.dt:
         twin = sensor.replace(history_length=cfg.decimation, update_period=0.0, debug_vis=False)
         setattr(cfg.scene, FORCE_SENSOR, twin)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import torch
 
 from assembly_lab import streams
+from assembly_lab.config.data import is_direct
 from assembly_lab.contract import DELAY
 from assembly_lab.results.sweep import points
 from assembly_lab.runtime.protocol import Protocol
@@ -43,7 +44,8 @@ def start_id(values: object) -> str:
 
 def observed_starts(env: ManagerBasedRLEnv, env_ids: torch.Tensor) -> list[str]:
     """For a task that draws its own starts: digests of the scene's state and commands just after a reset."""
-    commands = {name: env.command_manager.get_command(name) for name in env.command_manager.active_terms}
+    names = [] if is_direct(env.cfg) else env.command_manager.active_terms
+    commands = {name: env.command_manager.get_command(name) for name in names}
     tensors = _tensors({"scene": env.scene.get_state(is_relative=True), "commands": commands})
     rows = torch.cat([tensor[env_ids].reshape(len(env_ids), -1).float() for tensor in tensors], dim=1)
     return [start_id(row) for row in rows.tolist()]

@@ -17,7 +17,7 @@ from assembly_lab.results.conditions import manifest_differences
 from assembly_lab.results.folder import Result, load_result
 from assembly_lab.results.schema import Manifest
 from assembly_lab.results.statistics import ALPHA, Interval, holm
-from assembly_lab.results.summary import column
+from assembly_lab.results.summary import column, time_column
 from assembly_lab.study.curves import Curve, read_curve
 from assembly_lab.study.folder import ADOPTED, Job, read_plan
 from assembly_lab.study.statistics import MIN_SEEDS, gap, mean_rate_interval
@@ -150,7 +150,7 @@ def _entry(job: Job, runs: list[Run], results: Sequence[Result]) -> Entry:
     rates = [result.summary["success_rate"] for result in results]
     failed = (" at ".join(filter(None, (row["outcome"], row["stage"]))) for row in rows if not row["success"])
     failure, count = next(iter(Counter(failed).most_common(1)), (None, 0))
-    times, forces = column([row for row in rows if row["success"]], "duration_s"), column(rows, "peak_force_n")
+    times, forces = column([row for row in rows if row["success"]], time_column(rows)), column(rows, "peak_force_n")
     limits = column(rows, "touched_joint_limit")
     return Entry(
         name=job.name,

@@ -19,6 +19,12 @@ gym.register(
     disable_env_checker=True,
     kwargs={"env_cfg_entry_point": "puck_tasks.env_cfg:ForeignEnvCfg"},
 )
-for name in ("Uneven", "Goal", "Tightening", "Unflagged", "Camouflaged"):
+for name in ("Uneven", "Goal", "Tightening", "Unflagged", "Camouflaged", "Logging"):
     kwargs = {**gym.spec("Puck").kwargs, "env_cfg_entry_point": f"puck_tasks.variants:{name}Cfg"}
     gym.register(id=f"Puck-{name}", entry_point="puck_tasks.terms:PuckEnv", disable_env_checker=True, kwargs=kwargs)
+gym.register(
+    id="Puck-Direct",
+    entry_point="puck_tasks.direct:DirectPuck",
+    disable_env_checker=True,
+    kwargs={"env_cfg_entry_point": "puck_tasks.direct:DirectPuckCfg"},
+)

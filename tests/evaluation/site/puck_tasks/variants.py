@@ -1,7 +1,14 @@
 """The puck task, with the features of other people's tasks that could mislead an evaluator."""
 
 import torch
-from isaaclab.managers import CommandTerm, CommandTermCfg, CurriculumTermCfg, EventTermCfg
+from isaaclab.managers import (
+    CommandTerm,
+    CommandTermCfg,
+    CurriculumTermCfg,
+    EventTermCfg,
+    ManagerTermBase,
+    RewardTermCfg,
+)
 from isaaclab.utils import configclass
 
 from puck_tasks import terms
@@ -106,3 +113,53 @@ class UnflaggedCfg(PuckEnvCfg):
         super().__post_init__()
         self.terminations.success.func = arrived_at_the_end
         self.terminations.time_out.func, self.terminations.time_out.time_out = out_of_steps, False
+
+
+def near(env):
+    return terms.to_goal(env)[:, 0].abs() < 0.1
+
+
+class logs_success(ManagerTermBase):
+    """Tracks and logs whether the puck was ever near the goal, in the way of Isaac Lab's lift task."""
+
+    def __init__(self, cfg, env):
+        super().__init__(cfg, env)
+        self._succeeded = torch.zeros(env.num_envs, dtype=torch.bool, device=env.device)
+
+    def __call__(self, env, success_threshold):
+        self._succeeded |= terms.to_goal(env)[:, 0].abs() < success_threshold
+        return near(env).float()
+
+    def reset(self, env_ids):
+        self._env.extras.setdefault("log", {})["Metrics/success_rate"] = self._succeeded[env_ids].float().mean().item()
+        self._succeeded[env_ids] = False
+
+
+class Distances(Goal):
+    """One metric is kept up to date. The other is filled in only to be logged, as the velocity command's are."""
+
+    def __init__(self, cfg, env):
+        super().__init__(cfg, env)
+        self.metrics = {name: torch.zeros(self.num_envs, device=self.device) for name in ("distance", "closest")}
+        self._closest = torch.full_like(self.metrics["distance"], 9.0)
+
+    def _update_metrics(self):
+        self.metrics["distance"] = terms.to_goal(self._env)[:, 0].abs()
+        self._closest = torch.minimum(self._closest, self.metrics["distance"])
+
+    def reset(self, env_ids=None):
+        self.metrics["closest"][env_ids], self._closest[env_ids] = self._closest[env_ids], 9.0
+        return super().reset(env_ids)
+
+
+@configclass
+class LoggingCfg(PuckEnvCfg):
+    """Success ends nothing. An episode ends early when the puck has overshot by 0.3 m."""
+
+    commands: CommandsCfg = CommandsCfg(goal=CommandTermCfg(class_type=Distances, resampling_time_range=(9.0, 9.0)))
+
+    def __post_init__(self):
+        super().__post_init__()
+        self.terminations.success, self.terminations.overshot = None, self.terminations.success
+        self.terminations.overshot.params["tolerance_m"] = -0.3
+        self.rewards.arrival = RewardTermCfg(func=logs_success, weight=1.0, params={"success_threshold": 0.1})

@@ -3,7 +3,9 @@
 import gymnasium as gym
 import isaaclab_tasks  # noqa: F401
 
-for local, stock in (("Reach", "Isaac-Reach-Franka"), ("Lift", "IsaacContrib-Lift-Cube-Franka")):
+STOCK = {"Reach": "Isaac-Reach-Franka", "Lift": "IsaacContrib-Lift-Cube-Franka", "Cartpole": "Isaac-Cartpole-Direct"}
+
+for local, stock in STOCK.items():
     spec = gym.spec(stock)
     kwargs = {**spec.kwargs, "env_cfg_entry_point": f"stock_tasks.{local.lower()}:{local}Cfg"}
     gym.register(f"Stock-{local}", spec.entry_point, disable_env_checker=True, kwargs=kwargs)
