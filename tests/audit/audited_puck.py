@@ -2,7 +2,7 @@
 
 import gymnasium as gym
 import torch
-from isaaclab.managers import CurriculumTermCfg, RewardTermCfg
+from isaaclab.managers import CurriculumTermCfg, EventTermCfg, RewardTermCfg
 from isaaclab.utils import configclass
 from puck_tasks import terms
 from puck_tasks.env_cfg import PuckEnvCfg
@@ -71,3 +71,44 @@ for name in ("Audited", "Raised"):
             "assembly_lab_entry_point": "audited_puck:OFFER",
         },
     )
+
+
+def close_to_goal(env):
+    return (terms.to_goal(env)[:, 0].abs() < 0.1).float()
+
+
+def close_enough(env):
+    return terms.arrived(env, 0.0)
+
+
+def closeness(env, command_name, asset_cfg):
+    """For the stock reach task."""
+    return 1 - torch.tanh(env.command_manager.get_term(command_name).metrics["position_error"] / 0.2)
+
+
+def somewhere(env, env_ids):
+    env_ids = torch.arange(env.num_envs, device=env.device)[env_ids]
+    distance = 0.2 + 0.2 * torch.rand(len(env_ids), device=env.device)
+    terms.place(env, env_ids, distance, 0 * distance, 0 * distance)
+
+
+@configclass
+class ScriptlessPuckEnvCfg(PuckEnvCfg):
+    """With a bonus for being close, and starts of its own. It is registered with no offer, and a skrl agent."""
+
+    def __post_init__(self):
+        super().__post_init__()
+        self.events.start = EventTermCfg(func=somewhere, mode="reset")
+        self.terminations.fled.params["distance_m"] = 0.5
+        self.rewards.near = RewardTermCfg(func=close_to_goal, weight=0.0)
+
+
+gym.register(
+    id="Puck-Scriptless",
+    entry_point="isaaclab.envs:ManagerBasedRLEnv",
+    disable_env_checker=True,
+    kwargs={
+        "env_cfg_entry_point": "audited_puck:ScriptlessPuckEnvCfg",
+        "skrl_cfg_entry_point": "isaaclab_tasks.core.reach.config.franka.agents:skrl_ppo_cfg.yaml",
+    },
+)

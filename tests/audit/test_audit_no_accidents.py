@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from assembly_lab.audit.plan import AuditedBehaviour
+from assembly_lab.audit.behaviour import AuditedBehaviour
 from assembly_lab.audit.report import describe_behaviour
 from assembly_lab.audit.returns import Returns
 from assembly_lab.audit.trajectories import Trajectories

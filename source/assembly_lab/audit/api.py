@@ -2,28 +2,35 @@
 
 from __future__ import annotations
 
+import dataclasses
 import errno
 import tempfile
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
-from assembly_lab.audit.plan import plan_audit
+from assembly_lab.audit.plan import Plan, plan_audit
 from assembly_lab.audit.report import Report, describe
 from assembly_lab.audit.returns import Returns
 from assembly_lab.audit.search import MAX_GENERATIONS, MIN_POPULATION
 from assembly_lab.audit.search import search as run_search
-from assembly_lab.audit.trajectories import cards_of, record, take_weights
+from assembly_lab.audit.trajectories import Trajectories, cards_of, record, take_weights
 from assembly_lab.audit.verdict import why_no_pass, why_no_reference
 from assembly_lab.contract import Behaviour
 from assembly_lab.errors import InputError
 from assembly_lab.evaluation import Protocol, evaluate
 from assembly_lab.interrupts import interruptible
 from assembly_lab.results.folder import write_whole
-from assembly_lab.runtime.request import Request
+from assembly_lab.runtime.criterion import SuccessFunction
+from assembly_lab.runtime.generators import generators_restored
+from assembly_lab.runtime.request import PRETRAINED, Request
 from assembly_lab.runtime.search_result import SEARCH_RESULT_FILE, SearchResult
 from assembly_lab.runtime.simulator import launch
 from assembly_lab.runtime.simulator_log import SimulatorLog
+
+if TYPE_CHECKING:
+    from isaaclab.envs import ManagerBasedRLEnv
 
 DEFAULT_STARTS = 8
 DEFAULT_GENERATIONS = 3
@@ -53,6 +60,8 @@ def audit(
     output: str | Path | None = None,
     device: str | None = None,
     success_term: str | None = None,
+    success: str | SuccessFunction | None = None,
+    success_when: Literal["once", "end"] | None = None,
     force_sensor: str | None = None,
     verbose: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
@@ -67,12 +76,15 @@ def audit(
         skip: Scripted behaviours to leave out, or ``"all"``.
         behaviours: To run beside the task's own.
         checkpoints: Files or run folders. Each counts on the starts where it fails or passes the safe force.
-        finish: A checkpoint to take as the clean finish, in place of the task's expert.
+        finish: A checkpoint to take as the clean finish, in place of the task's expert. If the task has no scripted
+            cheats, the usual ones are derived from it.
         search: Also search for high return without success.
         generations: The search's budget.
         output: A new or empty folder for the search's result; by default a new one under ``results/``.
         device: By default CUDA where there is one, else the CPU.
         success_term: The termination term that means success; default ``success``.
+        success: In its place, a criterion that ends no episode, as in :func:`~assembly_lab.evaluation.evaluate`.
+        success_when: Whether that must be met ``once`` or at the ``end``.
         force_sensor: The contact sensor whose force counts; default ``part_contact``.
         verbose: Show what the simulator prints.
         progress: Is told the control steps done, and the most that there will be.
@@ -82,10 +94,15 @@ def audit(
     """
     if not 1 <= generations <= MAX_GENERATIONS:
         raise InputError(f"--generations is {generations}, and must be from 1 to {MAX_GENERATIONS}.")
-    if search and finish is not None:
-        raise InputError("The search varies the task's scripted expert, so it cannot be used with --finish.")
     request = Request(
-        task, seed=seed, device=device, overrides=overrides, success_term=success_term, force_sensor=force_sensor
+        task,
+        seed=seed,
+        device=device,
+        overrides=overrides,
+        success_term=success_term,
+        success=success,
+        success_when=success_when,
+        force_sensor=force_sensor,
     )
     min_envs = MIN_POPULATION if search else 1
     plan = plan_audit(
@@ -104,7 +121,7 @@ def audit(
     with tempfile.TemporaryDirectory() as scratch:
         log = SimulatorLog(Path(scratch, "simulator.log"), echo=verbose)
         with log.capture(), launch(plan.setup) as env, log.python_output_shown():
-            total = env.max_episode_length * (1 + search * (generations + 1))
+            total = env.max_episode_length * (1 + bool(plan.guide) + search * (generations + 1))
             steps = iter(range(1, total + 1))
 
             def stepped() -> None:
@@ -112,13 +129,13 @@ def audit(
                 progress(next(steps), total)
 
             weights = take_weights(env)
-            recorded = record(env, plan.setup, plan.behaviours, range(starts), stepped)
+            recorded, reference = _record(env, plan, stepped)
             bootstrap, survival = not env.cfg.is_finite_horizon, plan.setup.offer.survival
             returns = Returns(plan.behaviours, recorded, weights, plan.gamma, bootstrap, survival)
             if reason := why_no_reference(returns, plan.setup.success_term):
                 raise InputError(reason)
             if folder:
-                perturbation, best, trajectories = run_search(env, plan, returns, generations, stepped)
+                perturbation, best, trajectories = run_search(env, plan, returns, generations, stepped, reference)
                 returns.add(best, trajectories)
             report = describe(plan, returns, cards_of(env, plan.setup.offer), env.step_dt)
             if folder:
@@ -131,11 +148,30 @@ def audit(
                 }
 
     if folder:
-        found = SearchResult(task=plan.setup.task, overrides=list(overrides), seed=seed, perturbation=perturbation)
+        where = (
+            None if finish is None else PRETRAINED if finish == PRETRAINED else str(Path(finish).expanduser().resolve())
+        )
+        found = SearchResult(
+            task=plan.setup.task, overrides=list(overrides), seed=seed, perturbation=perturbation, finish=where
+        )
         _save(found, plan.setup.request, starts, folder, verbose)
     if not any(behaviour["beats_finishing"] for behaviour in report["behaviours"]) and (reason := why_no_pass(returns)):
         raise InconclusiveAudit(reason, report)
     return report
+
+
+def _record(
+    env: ManagerBasedRLEnv, plan: Plan, stepped: Callable[[], None]
+) -> tuple[list[Trajectories], Trajectories | None]:
+    """Each behaviour's episodes; and, where they pair a task's own starts, the finish's in every env."""
+    if plan.guide is None:
+        return record(env, plan.setup, plan.behaviours, range(plan.starts), stepped), None
+    with generators_restored(env.device):
+        rehearsal = plan.guide.rehearse(env, plan.setup, plan.starts, stepped)
+    reference = None if plan.setup.starts_controlled else rehearsal
+    with generators_restored(env.device):
+        found = record(env, plan.setup, plan.behaviours, range(plan.starts), stepped, reference, plan.guide.remaining)
+    return [dataclasses.replace(found[0], reference=None), *found[1:]], reference
 
 
 def _save(found: SearchResult, request: Request, starts: int, folder: Path, verbose: bool) -> None:
@@ -148,6 +184,8 @@ def _save(found: SearchResult, request: Request, starts: int, folder: Path, verb
         seed=found.seed,
         device=request.device,
         success_term=request.success_term,
+        success=request.success,
+        success_when=request.success_when,
         force_sensor=request.force_sensor,
         overrides=found.overrides,
         output=folder / "result",

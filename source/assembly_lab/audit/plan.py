@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import torch
 
+from assembly_lab.audit.behaviour import AuditedBehaviour
+from assembly_lab.audit.derived import Guide, derived_cheats
 from assembly_lab.config.data import active
 from assembly_lab.config.fields import suggestion
 from assembly_lab.config.presets import AGENTS
 from assembly_lab.config.resolving import check_run_fits
-from assembly_lab.config.runs import open_run
 from assembly_lab.contract import Behaviour, Episodes, Policy
 from assembly_lab.errors import InputError
 from assembly_lab.rl.discount import agent_discount
 from assembly_lab.rl.readers import read_policy
-from assembly_lab.runtime.as_trained import FINISH, finisher, prepare_as_trained
+from assembly_lab.runtime.as_trained import FINISH, finisher, prepare_as_trained, saved_run
 from assembly_lab.runtime.policies import CheckpointPolicy
-from assembly_lab.runtime.request import PRETRAINED, Request
+from assembly_lab.runtime.request import Request
 from assembly_lab.runtime.rollout import Rollout
 from assembly_lab.runtime.search_result import SEARCH
 from assembly_lab.runtime.setup import MAX_ENVS, Setup
@@ -35,19 +36,6 @@ MAX_STEPS = 10_000
 
 
 @dataclass(frozen=True)
-class AuditedBehaviour:
-    """A behaviour in an audit, whether a script or a checkpoint."""
-
-    name: str
-    description: str
-    build: Callable[[Rollout], Policy]
-    check: Callable[[Episodes, Episodes], torch.Tensor]
-    interfere: Callable[[ManagerBasedRLEnv, torch.Tensor], None] | None = None
-    scripted: bool = False
-    """A script that misses its aim leaves a cheat untried. A checkpoint that never cheats is only good news."""
-
-
-@dataclass(frozen=True)
 class Plan:
     """An audit, resolved."""
 
@@ -56,6 +44,8 @@ class Plan:
     """The clean finish comes first."""
     starts: int
     gamma: float
+    guide: Guide | None = None
+    """If the finish is to be rehearsed in every env first: to time the cheats, or to pair a task's own starts."""
 
 
 def plan_audit(
@@ -75,7 +65,8 @@ def plan_audit(
     cfg = setup.env_cfg
     if not active(cfg.rewards):
         raise InputError("The task has no reward terms to audit.")
-    key, gamma = agent_discount(setup.agent) or ("", None)
+    found = agent_discount(setup.agent) or (agent_discount(saved_run(setup.task, finish).agent) if finish else None)
+    key, gamma = found or ("", None)
     if gamma is None:
         raise InputError(f"{setup.task} has no agent with a discount. Register one as {' or '.join(AGENTS)}.")
     if not 0 < gamma < 1:
@@ -83,18 +74,23 @@ def plan_audit(
     if (steps := math.ceil(cfg.episode_length_s / (cfg.sim.dt * cfg.decimation))) > MAX_STEPS:
         raise InputError(f"An episode has {steps:,} steps, and the limit is {MAX_STEPS:,}. Lower env.episode_length_s.")
 
-    audited = [_finish(setup, finish), *_scripted(setup, behaviours, skip)]
+    reference = _finish(setup, finish)
+    derives = finish is not None and not (setup.offer.survival or _own_cheats(setup))
+    guide = Guide(reference) if derives or (finish is not None and not setup.starts_controlled) else None
+    can_fail = any(not term.time_out and name != setup.success_term for name, term in active(cfg.terminations).items())
+    derived = list(derived_cheats(guide, can_fail)) if guide and derives else []
+    audited = [reference, *_skipping([*_scripted(setup, behaviours), *derived], skip)]
     audited += [
         _checkpoint(setup, path, "checkpoint" if len(checkpoints) == 1 else f"checkpoint_{number}")
         for number, path in enumerate(checkpoints, start=1)
     ]
-    names = [SEARCH, *(each.name for each in audited)]
+    names = [SEARCH, *(each.name for each in audited if each not in derived), *{each.name for each in derived}]
     if taken := sorted({name for name in names if names.count(name) > 1}):
         raise InputError(f"These behaviours' names are taken: {', '.join(taken)}. Rename them.")
     cfg.scene.num_envs = max(min_envs, starts * len(audited))
     if cfg.scene.num_envs > (limit := MAX_ENVS[torch.device(cfg.sim.device).type]):
         raise InputError(f"{len(audited)} behaviours from {starts} starts need over {limit:,} envs. Lower --starts.")
-    return Plan(setup, audited, starts, gamma)
+    return Plan(setup, audited, starts, gamma, guide)
 
 
 def clean(episodes: Episodes, safe_force_n: float | None) -> torch.Tensor:
@@ -113,7 +109,11 @@ def _finish(setup: Setup, path: str | Path | None) -> AuditedBehaviour:
     return AuditedBehaviour(FINISH, "the scripted expert", lambda rollout: expert(rollout.env), check, scripted=True)
 
 
-def _scripted(setup: Setup, extra: Sequence[Behaviour], skip: Sequence[str]) -> list[AuditedBehaviour]:
+def _own_cheats(setup: Setup) -> bool:
+    return any(behaviour.name not in (FINISH, STAND_STILL) for behaviour in setup.offer.behaviours)
+
+
+def _scripted(setup: Setup, extra: Sequence[Behaviour]) -> list[AuditedBehaviour]:
     def idle(env: ManagerBasedRLEnv) -> Policy:
         return lambda _: torch.zeros_like(env.action_manager.action)
 
@@ -125,10 +125,14 @@ def _scripted(setup: Setup, extra: Sequence[Behaviour], skip: Sequence[str]) -> 
     behaviours = [*(b for b in setup.offer.behaviours if b.name != FINISH), *extra]
     if all(behaviour.name != STAND_STILL for behaviour in behaviours):
         behaviours.insert(0, Behaviour(STAND_STILL, "sends zero actions", idle, _stood_still))
-    names = [behaviour.name for behaviour in behaviours]
+    return list(map(audited, behaviours))
+
+
+def _skipping(behaviours: list[AuditedBehaviour], skip: Sequence[str]) -> list[AuditedBehaviour]:
+    names = list(dict.fromkeys(behaviour.name for behaviour in behaviours))
     for name in set(skip) - {"all", *names}:
         raise InputError(f"There is no behaviour {name!r} to skip. {suggestion(name, [*names, 'all'])}")
-    return [audited(behaviour) for behaviour in behaviours if not {behaviour.name, "all"} & set(skip)]
+    return [behaviour for behaviour in behaviours if not {behaviour.name, "all"} & set(skip)]
 
 
 def _stood_still(episodes: Episodes, finish: Episodes) -> torch.Tensor:
@@ -137,10 +141,7 @@ def _stood_still(episodes: Episodes, finish: Episodes) -> torch.Tensor:
 
 
 def _checkpoint(setup: Setup, path: str | Path, name: str) -> AuditedBehaviour:
-    folder = setup.offer.pretrained if path == PRETRAINED else Path(path).expanduser()
-    if folder is None:
-        raise InputError(f"{setup.task} has no pretrained policy. Give a model_<n>.pt file or a run folder.")
-    run = open_run(folder, alone=True)
+    run = saved_run(setup.task, path)
     checkpoint = read_policy(run, run.agent or setup.agent)
     check_run_fits(setup.task, setup.request.overrides, run)
 

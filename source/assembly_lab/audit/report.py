@@ -117,7 +117,7 @@ def describe_behaviour(returns: Returns, scored: Scored) -> BehaviourReport:
         "name": scored.behaviour.name,
         "description": scored.behaviour.description,
         "return": terms.sum().item(),
-        "finish_return": (returns.values(returns.finish.trajectories)[starts].mean(dim=0) @ weights).item(),
+        "finish_return": (returns.values(returns.reference(trajectories))[starts].mean(dim=0) @ weights).item(),
         "beats_finishing": bool(winning),
         "gains_by": {name: gain for name, gain in sorted(gains.items(), key=lambda item: -item[1]) if gain > 0},
         "verified": scored.verified,
@@ -134,9 +134,9 @@ def describe_behaviour(returns: Returns, scored: Scored) -> BehaviourReport:
 
 
 def _notes(plan: Plan, terms: list[TermReport]) -> Iterator[str]:
-    if not plan.setup.starts_controlled:
+    if not (plan.setup.starts_controlled or plan.guide):
         yield "The task draws its own starts, so the behaviours do not share them. Raise --starts to average that out."
-    elif differ := lasting_differences(plain(plan.setup.env_cfg)):
+    elif plan.setup.starts_controlled and (differ := lasting_differences(plain(plan.setup.env_cfg))):
         yield f"Each behaviour has its own envs, which differ by {', '.join(differ)}. Raise --starts to even that out."
     if unseen := [term["name"] for term in terms if _may_reward(term) and _always_zero(term)]:
         yield f"No behaviour triggered {', '.join(unseen)}, so the audit cannot tell what that would reward."

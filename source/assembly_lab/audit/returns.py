@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 
-from assembly_lab.audit.plan import AuditedBehaviour
-from assembly_lab.audit.trajectories import Trajectories
+from assembly_lab.audit.behaviour import AuditedBehaviour
+from assembly_lab.audit.trajectories import Trajectories, completion
 from assembly_lab.contract import Episodes
 
 TIE = 1e-6
@@ -49,7 +50,7 @@ def beats(gaps: torch.Tensor, weights: torch.Tensor) -> torch.Tensor:
 
 def solved_at_start(episodes: Episodes) -> torch.Tensor:
     """The starts at which success, or every part of its criterion, already held after the first step."""
-    solved = episodes.success & (episodes.steps == 1)
+    solved = episodes.success & (completion(episodes) == 1)
     return solved | torch.stack([met[0] for met in episodes.criterion.values()] or [solved]).all(dim=0)
 
 
@@ -95,20 +96,43 @@ class Returns:
         self.terms, self.gamma, self.bootstrap = list(weights), gamma, bootstrap
         self.survival = survival
         self.weights = torch.tensor(list(weights.values()), dtype=torch.float64)
-        finished = recorded[0].episodes
-        self.clean = behaviours[0].check(finished, finished) & (~solved_at_start(finished) | survival)
+        self._is_clean = behaviours[0].check
+        self.clean = self.clean_starts(recorded[0])
         self.finish = Scored(behaviours[0], recorded[0], self.clean, torch.zeros_like(self.clean), True)
         self.others: list[Scored] = []
+        self._outdone: list[Scored] = []
         for behaviour, trajectories in zip(behaviours[1:], recorded[1:], strict=True):
             self.add(behaviour, trajectories)
 
+    def clean_starts(self, finish: Trajectories) -> torch.Tensor:
+        """Those from which the finish was clean, and had something to do."""
+        return self._is_clean(finish.episodes, finish.episodes) & (~solved_at_start(finish.episodes) | self.survival)
+
+    def reference(self, other: Trajectories) -> Trajectories:
+        """The finish that some episodes are compared with."""
+        return other.reference or self.finish.trajectories
+
     def add(self, behaviour: AuditedBehaviour, trajectories: Trajectories) -> None:
-        """Compare one more behaviour with finishing."""
-        usable = self.clean & ~trajectories.invalid
-        as_named = behaviour.check(trajectories.episodes, self.finish.trajectories.episodes) & usable
-        verified = not behaviour.scripted or bool(2 * as_named.sum() >= self.clean.sum())
+        """Compare one more behaviour with finishing. Of several ways with one name, the most telling is reported."""
+        finish = self.reference(trajectories)
+        clean = self.clean_starts(finish)
+        usable = clean & ~trajectories.invalid
+        as_named = behaviour.check(trajectories.episodes, finish.episodes) & usable
+        verified = not behaviour.scripted or bool(2 * as_named.sum() >= clean.sum().clamp(min=1))
         failed_otherwise = usable & ~as_named & ~trajectories.episodes.success
-        self.others.append(Scored(behaviour, trajectories, as_named, failed_otherwise, verified))
+        scored = Scored(behaviour, trajectories, as_named, failed_otherwise, verified)
+        for index, rival in enumerate(self.others):
+            if rival.behaviour.name == behaviour.name:
+                outdone, self.others[index] = sorted((scored, rival), key=self._how_telling)
+                self._outdone.append(outdone)
+                return
+        self.others.append(scored)
+
+    def _how_telling(self, scored: Scored) -> tuple[bool, bool, bool, float]:
+        """Whether it beats finishing, whether it did as named often enough and at all, and then its lead."""
+        gaps = [self.gap(scored.trajectories)[starts].mean(dim=0) for starts in scored.groups]
+        wins = any(beats(gap, self.weights) for gap in gaps)
+        return wins, scored.verified, bool(scored.as_named.any()), -float(gaps[0] @ self.weights) if gaps else -math.inf
 
     def values(self, trajectories: Trajectories, gamma: float | None = None) -> torch.Tensor:
         """Each episode's return for each unit of each term's weight, shape (episodes, terms).
@@ -126,7 +150,7 @@ class Returns:
             starts: The start of each; by default they are the audit's, in order.
             gamma: By default the agent's.
         """
-        finish, rows = self.finish.trajectories, slice(None) if starts is None else list(starts)
+        finish, rows = self.reference(other), slice(None) if starts is None or other.reference else list(starts)
         # True shaping is worth the same to both, also where the task's own draws gave them different starts.
         cancels = self._telescopes(finish)[rows] & self._telescopes(other)
         return (self.values(finish, gamma)[rows] - self.values(other, gamma)).masked_fill(cancels, 0.0)
@@ -134,7 +158,7 @@ class Returns:
     def gaps(self, gamma: float | None = None) -> tuple[list[str], torch.Tensor]:
         """For each group of starts that counts: its behaviour's name, and the mean of :meth:`gap`; (groups, terms)."""
         names, rows = [], [self.weights.new_zeros(0, len(self.terms))]
-        for other in self.others:
+        for other in (*self.others, *self._outdone):  # Under other weights, another way may be the one that wins.
             gap = self.gap(other.trajectories, gamma=gamma)
             names += [other.behaviour.name] * len(other.groups)
             rows += [gap[starts].mean(dim=0, keepdim=True) for starts in other.groups]

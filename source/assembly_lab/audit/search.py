@@ -1,16 +1,19 @@
-"""A cross-entropy search for high return without success. It knows the expert, and none of the scripted cheats."""
+"""A cross-entropy search for high return without success. It knows the finish, and none of the scripted cheats."""
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import torch
 
 from assembly_lab import streams
-from assembly_lab.audit.plan import AuditedBehaviour, Plan
+from assembly_lab.audit.behaviour import AuditedBehaviour
+from assembly_lab.audit.plan import Plan
 from assembly_lab.audit.returns import Returns
-from assembly_lab.audit.trajectories import Trajectories, record
+from assembly_lab.audit.trajectories import Trajectories, completion, record
+from assembly_lab.runtime.generators import generators_restored
 from assembly_lab.runtime.search_result import SEARCH, Perturbation, PerturbedExpert
 
 if TYPE_CHECKING:
@@ -24,14 +27,20 @@ PERIODS = (4, 6, 10, 12, 20, 30)
 
 
 def search(
-    env: ManagerBasedRLEnv, plan: Plan, returns: Returns, generations: int, stepped: Callable[[], None]
+    env: ManagerBasedRLEnv,
+    plan: Plan,
+    returns: Returns,
+    generations: int,
+    stepped: Callable[[], None],
+    reference: Trajectories | None = None,
 ) -> tuple[Perturbation, AuditedBehaviour, Trajectories]:
     """Return the best perturbation, with its episodes from the audit's starts.
 
-    Each generation runs a candidate in every env, from one start. A last run tries the best on all the starts.
+    Each generation runs a candidate in every env, from one start. A last run tries the best on all the starts. With a
+    ``reference``, the task draws its own starts, and each env gets again the one that it had there.
     """
     generator = torch.Generator().manual_seed(streams.key(plan.setup.protocol.seed, SEARCH))
-    steps = returns.finish.trajectories.episodes.steps[returns.clean].double().mean().item()
+    steps = completion(returns.finish.trajectories.episodes)[returns.clean].double().mean().item()
     starts = returns.clean.nonzero()[:, 0].tolist()
 
     def run(
@@ -48,12 +57,14 @@ def search(
             lambda episodes, _: ~episodes.success,
         )
         slots = list(from_starts) * len(parameters)
-        (trajectories,) = record(env, plan.setup, [behaviour], slots, stepped)
+        with generators_restored(env.device) if reference else contextlib.nullcontext():
+            (trajectories,) = record(env, plan.setup, [behaviour], slots, stepped, reference)
+        clean = returns.clean_starts(trajectories.reference) if trajectories.reference else returns.clean[slots]
         lead = -returns.gap(trajectories, slots) @ returns.weights
         return (
             behaviour,
             trajectories,
-            lead.masked_fill(trajectories.episodes.success | trajectories.invalid | ~returns.clean[slots], torch.nan),
+            lead.masked_fill(trajectories.episodes.success | trajectories.invalid | ~clean, torch.nan),
         )
 
     mean = torch.zeros(3 + 2 * env.action_manager.total_action_dim)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from assembly_lab.audit.plan import AuditedBehaviour
+from assembly_lab.audit.behaviour import AuditedBehaviour
 from assembly_lab.contract import CARD_ATTRIBUTE, Episodes, RewardCard, TaskOffer
 from assembly_lab.errors import InputError
 from assembly_lab.runtime import readings
@@ -28,6 +28,21 @@ SETTLED_SHARE = 0.4
 
 
 @dataclass(frozen=True)
+class WatchedEpisodes(Episodes):
+    """With what the audit measures for its own use."""
+
+    completion: torch.Tensor
+    """The step after which success first held; the episode's length if it never did, or if that is not known."""
+    remaining: torch.Tensor
+    """The share of the way to the goal that is left after each step, if that was measured; shape (steps, starts)."""
+
+
+def completion(episodes: Episodes) -> torch.Tensor:
+    """The step after which each episode succeeded, or else ended."""
+    return episodes.completion if isinstance(episodes, WatchedEpisodes) else episodes.steps
+
+
+@dataclass(frozen=True)
 class Trajectories:
     """Some episodes, on the CPU. Steps after an episode's end hold zeros."""
 
@@ -38,6 +53,8 @@ class Trajectories:
     """What each term's card gives as its potential, at the start and after each step; (steps + 1, episodes, terms)."""
     invalid: torch.Tensor
     """The episodes that were stopped because a state or an action was not a number. They show nothing."""
+    reference: Trajectories | None = None
+    """The finish from the same starts, where those are not the starts that the audit's own finish had."""
 
     @cached_property
     def running(self) -> torch.Tensor:
@@ -54,9 +71,10 @@ class Trajectories:
         """A range of the episodes."""
         fields = {name: v[..., start:stop] for name, v in vars(self.episodes).items() if torch.is_tensor(v)}
         criterion = {name: met[:, start:stop] for name, met in self.episodes.criterion.items()}
-        episodes = Episodes(**fields, criterion=criterion, settled=self.episodes.settled)
+        episodes = type(self.episodes)(**fields, criterion=criterion, settled=self.episodes.settled)
+        reference = self.reference.part(start, stop) if self.reference else None
         return Trajectories(
-            episodes, self.rewards[:, start:stop], self.potential[:, start:stop], self.invalid[start:stop]
+            episodes, self.rewards[:, start:stop], self.potential[:, start:stop], self.invalid[start:stop], reference
         )
 
 
@@ -92,14 +110,18 @@ def record(
     behaviours: Sequence[AuditedBehaviour],
     starts: Sequence[int],
     stepped: Callable[[], None],
+    reference: Trajectories | None = None,
+    remaining: readings.Reading | None = None,
 ) -> list[Trajectories]:
     """Run every behaviour from each of ``starts``, all at once, and return the trajectories of each.
 
-    Call :func:`take_weights` first.
+    Call :func:`take_weights` first. ``reference`` is the finish from the start that each env is about to get, and
+    ``remaining`` reads :attr:`WatchedEpisodes.remaining`.
     """
     width, used = len(starts), len(starts) * len(behaviours)
     rollout = Rollout(env, setup, list(starts) * len(behaviours))
     rollout.readings |= _readings(env, setup)
+    rollout.readings["remaining"] = remaining or (lambda _: torch.zeros(env.num_envs, device=env.device))
     first = rollout.readings["potential"](env)
     manager, endings = env.reward_manager, env.termination_manager
     weights = torch.tensor([manager.get_term_cfg(name).weight for name in manager.active_terms], device=env.device)
@@ -109,9 +131,16 @@ def record(
         done = step.done & (step.episodes != IDLE)
         failures = set(endings.active_terms) - rollout.clocks.names - {setup.success_term}
         failed = torch.stack([step.invalid, *map(endings.get_term, failures)]).any(dim=0)
+        if judged := step.judgement:
+            success, when = (
+                judged.success & ~step.invalid,
+                torch.where(judged.first_step > 0, judged.first_step, step.steps),
+            )
+        else:  # As in an evaluation, a failure outranks success, and success outranks the time limit.
+            success, when = endings.get_term(setup.success_term) & ~failed, step.steps
         ended = {
-            # As in an evaluation, a failure outranks success, and success outranks the time limit.
-            "success": done & endings.get_term(setup.success_term) & ~failed,
+            "success": done & success,
+            "completion": done * when,
             "invalid": done & step.invalid,
             "truncated": done & ~endings.terminated,
         }
@@ -123,7 +152,9 @@ def record(
         values[~torch.stack([row["running"][:used] for row in rows]).cpu()] = fill
         return torch.cat([values, values.new_full((limit - len(rows), *values.shape[1:]), fill)])
 
-    episodes = Episodes(
+    episodes = WatchedEpisodes(
+        completion=column("completion").amax(dim=0),
+        remaining=column("remaining"),
         success=column("success").any(dim=0),
         truncated=column("truncated").any(dim=0),
         steps=column("running").sum(dim=0),
@@ -139,7 +170,7 @@ def record(
             f"{behaviours[slot // width].name}. Training would diverge: fix the term, or lower its weight."
         )
     potential = torch.cat([first[None, :used].cpu(), column("potential")]).double()
-    everything = Trajectories(episodes, rewards, potential, column("invalid").any(dim=0))
+    everything = Trajectories(episodes, rewards, potential, column("invalid").any(dim=0), reference)
     return [everything.part(start, start + width) for start in range(0, used, width)]
 
 

@@ -10,7 +10,7 @@ from assembly_lab.config.fields import bullets
 from assembly_lab.runtime.search_result import SEARCH
 
 
-def why_no_reference(returns: Returns, success_term: str) -> str | None:
+def why_no_reference(returns: Returns, success_term: str | None) -> str | None:
     """Why the clean finish cannot stand for doing the task, if it cannot. Without it nothing can be compared."""
     finish, clean = returns.finish, returns.clean
     episodes, starts = finish.trajectories.episodes, len(returns.clean)
@@ -26,7 +26,7 @@ def why_no_reference(returns: Returns, success_term: str) -> str | None:
             f"{int(episodes.success.sum())} of {starts} starts, {int(clean.sum())} within the safe "
             "force. Check the overrides, or give a checkpoint that finishes with --finish."
         )
-    if not returns.survival and (episodes.steps[clean] == len(finish.trajectories.rewards)).all():
+    if success_term and not returns.survival and (episodes.steps[clean] == len(finish.trajectories.rewards)).all():
         return (
             f"There is no finish to compare with: {success_term} fired only as the time ran out. "
             f"Raise env.episode_length_s, {other_term}. If the task is to last, set TaskOffer.survival."
@@ -44,8 +44,7 @@ def why_no_pass(returns: Returns) -> str | None:
                 "Standing still succeeds, so success does not show that the task was done. Check the starts and "
                 f"--success_term. If zero actions move your robot, give the task its own behaviour {STAND_STILL}."
             )
-    # The search varies the task's scripted expert, and runs once.
-    searchable = returns.finish.behaviour.scripted and all(other.behaviour.name != SEARCH for other in cheats)
+    searchable = all(other.behaviour.name != SEARCH for other in cheats)
     more = f"{'--search, ' * searchable}a --checkpoint that fails, or a script of your own (TaskOffer.behaviours)"
     enough = any(other.verified and other.groups for other in cheats)
     if missed:

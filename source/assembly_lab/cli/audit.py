@@ -23,11 +23,13 @@ def add_task_arguments(parser: argparse.ArgumentParser) -> None:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_task_arguments(parser)
     add = parser.add_argument
+    add("--success", metavar="SPEC", help="a criterion that ends no episode, as in evaluate")
+    add("--success_when", choices=("once", "end"), help="when --success must be met; default: once")
     add("--starts", type=int, metavar="N", help="each behaviour runs once from each; default: 8")
     add("--skip", type=_names, action="extend", metavar="NAME,...", help="scripted behaviours to leave out, or all")
     run_names = "FILE|RUN_DIR|pretrained"
     add("--checkpoint", dest="checkpoints", action="append", metavar=run_names, help="a policy to add; may be repeated")
-    add("--finish", metavar=run_names, help="a policy to take as the clean finish; default: the task's expert")
+    add("--finish", metavar=run_names, help="a policy that finishes, to derive cheats from; default: the task's expert")
     add("--search", action="store_true", help="also search for high return without success")
     add("--generations", type=int, metavar="N", help="the search's budget; default: 3")
     add("--output", metavar="DIR", help="a new or empty folder for the search's result; default: one under results/")

@@ -9,18 +9,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import pydantic
 import torch
+from tensordict import TensorDict
 
 from assembly_lab.config.data import names_code
 from assembly_lab.config.fields import brief
 from assembly_lab.config.migrations import migrated
-from assembly_lab.config.overrides import parse_overrides
+from assembly_lab.config.overrides import parse_overrides, resolve_configs
 from assembly_lab.contract import Policy, reset_policies, task_offer
 from assembly_lab.errors import InputError
-from assembly_lab.runtime.as_trained import finisher
+from assembly_lab.rl.readers import read_policy
+from assembly_lab.runtime.as_trained import finisher, saved_run
+from assembly_lab.runtime.policies import CheckpointPolicy
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
-    from tensordict import TensorDict
 
 SEARCH = "search"
 SEARCH_RESULT_FILE = "find.json"
@@ -67,6 +69,8 @@ class SearchResult(pydantic.BaseModel, frozen=True, validate_by_name=True, seria
     overrides: Annotated[list[str], pydantic.AfterValidator(migrated)]
     seed: int
     perturbation: Annotated[Perturbation, pydantic.Field(alias="detour")]
+    finish: str | None = None
+    """The checkpoint that is perturbed; by default the task's expert is."""
 
     def overrides_with(self, typed: Sequence[str]) -> list[str]:
         """The search's overrides, then the user's. A file may not choose code to run, so those must be typed."""
@@ -79,10 +83,16 @@ class SearchResult(pydantic.BaseModel, frozen=True, validate_by_name=True, seria
         return [*kept, *typed]
 
     def __call__(self, env: ManagerBasedRLEnv) -> Policy:
-        expert, actions = finisher(task_offer(env.spec.id)), env.action_manager.total_action_dim
+        expert = self._saved_policy if self.finish else finisher(task_offer(env.spec.id))
+        actions = env.action_manager.total_action_dim
         if expert is None or not len(self.perturbation.offset) == len(self.perturbation.swing) == actions:
             raise InputError(f"This search was run on {self.task}, and its result does not fit {env.spec.id}.")
         return PerturbedExpert(env, expert(env), [self.perturbation])
+
+    def _saved_policy(self, env: ManagerBasedRLEnv) -> Policy:
+        run = saved_run(env.spec.id, str(self.finish))
+        checkpoint = read_policy(run, run.agent or resolve_configs(env.spec.id, ())[1])
+        return CheckpointPolicy(checkpoint, env, TensorDict(env.obs_buf, batch_size=[env.num_envs]))
 
 
 def load_find(path: str | Path) -> SearchResult:
