@@ -6,7 +6,13 @@ import errno
 import os
 import shlex
 import shutil
+import sys
+import sysconfig
 from collections.abc import Iterator
+
+_SCRIPT = os.path.join(sysconfig.get_path("scripts"), "assembly-lab")
+PROGRAM = shlex.join([_SCRIPT] if os.path.isfile(_SCRIPT) else [sys.executable, "-P", "-m", "assembly_lab.cli"])
+"""How a command that a message offers begins. ``uv run`` leaves the program off the PATH, so it is named in full."""
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from assembly_lab.cli import main, report
-from assembly_lab.errors import InputError
+from assembly_lab.errors import PROGRAM, InputError
 
 RESULT = Path(__file__).parents[1] / "released/files/result"
 
@@ -65,3 +65,9 @@ def test_output_that_cannot_be_written(tmp_path, broken, message):
     assert done.returncode == 2
     assert message in (done.stderr or "")
     assert "Exception" not in (done.stderr or "")
+
+
+def test_the_program_that_remedies_name_runs_with_nothing_on_the_path(tmp_path):
+    done = subprocess.run(f"{PROGRAM} report --help", shell=True, cwd=tmp_path, env=os.environ | {"PATH": ""})
+
+    assert done.returncode == 0

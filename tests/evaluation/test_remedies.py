@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from assembly_lab.errors import PROGRAM
 from assembly_lab.evaluation import Observer, evaluate
 from assembly_lab.results import load_result
 
@@ -21,7 +22,7 @@ def run(trained_run, tmp_path):
 def follow(cli, refused):
     """Run each command that a refusal offers, and return the result folders that they write."""
     assert refused.status == 2
-    commands = [shlex.split(line)[1:] for line in refused.err.splitlines() if line.startswith("  assembly-lab ")]
+    commands = [shlex.split(line)[1:] for line in refused.err.splitlines() if line.startswith(f"  {PROGRAM} ")]
     outputs = [cli(*words, "--json") for words in commands]
     assert [done.status for done in outputs] == [0] * len(commands), [done.err for done in outputs]
     return [json.loads(done.out)["folder"] for done in outputs]

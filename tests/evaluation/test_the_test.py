@@ -209,7 +209,7 @@ try:
     evaluate(output="half done", resume=True, device="cpu")
 except InputError as error:
     open("refusal.txt", "w").write(str(error))
-    raise SystemExit(main([*shlex.split(str(error).rpartition("with: assembly-lab")[2]), "--output", "edited"]))
+    raise SystemExit(main([*shlex.split(str(error).rpartition("assembly-lab")[2]), "--output", "edited"]))
 """
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
 

@@ -11,7 +11,7 @@ from rich.table import Table
 
 from assembly_lab.audit.cards import TermReport
 from assembly_lab.audit.report import BehaviourReport, Report
-from assembly_lab.errors import quoted
+from assembly_lab.errors import PROGRAM, quoted
 
 
 def show(report: Report, screen: Console, *, conclusive: bool = True) -> None:
@@ -44,7 +44,7 @@ def show(report: Report, screen: Console, *, conclusive: bool = True) -> None:
             f"The search tried {search['generations']} generations of {search['population']} policies, "
             f"in at most {search['env_steps']:,} env-steps. Watch the best with:"
         )
-        screen.print(f"  assembly-lab drive --find {quoted(search['folder'])}")
+        screen.print(f"  {PROGRAM} drive --find {quoted(search['folder'])}")
     screen.print()
     for line in verdict(report) if conclusive else ():
         say(line)

@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assembly_lab.errors import InputError, quoted
+from assembly_lab.errors import PROGRAM, InputError, quoted
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
         _show(out, record)
         out.print(f"\nPicture: {folder / PICTURE}")
         for task, refusal in refusals.items() if not found.unusable else ():
-            command = f"assembly-lab evaluate --task {task} --policy expert env.parts.source={quoted(folder)}"
+            command = f"{PROGRAM} evaluate --task {task} --policy expert env.parts.source={quoted(folder)}"
             out.print(f"{task} cannot use them as they are: {refusal}" if refusal else f"Try: {command}")
         if found.unusable:
             out.print(reason)

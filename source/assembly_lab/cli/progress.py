@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from assembly_lab.errors import quoted
+from assembly_lab.errors import PROGRAM, quoted
 from assembly_lab.evaluation.running import Observer
 from assembly_lab.results.folder import Row
 from assembly_lab.results.over_training import EACH
@@ -36,7 +36,7 @@ class ProgressBar(Observer):
         whole = folder.parents[folder.parent.name == EACH] if self._of_run else folder
         server = f" --policy {shlex.quote(setup.request.server.name)}" if setup.request.server else ""
         code = f" --success {shlex.quote(setup.criterion.spec)}" if setup.criterion and setup.criterion.function else ""
-        self.how_to_resume = f"Finish it with: assembly-lab evaluate --resume {quoted(whole)}{server}{code}"
+        self.how_to_resume = f"Finish it with: {PROGRAM} evaluate --resume {quoted(whole)}{server}{code}"
         cfg = setup.env_cfg
         heading = f"{setup.task}: {len(episodes)} episodes in {cfg.scene.num_envs} envs on {cfg.sim.device}"
         for line in (heading, *(f"Note: {note}" for note in setup.notes)):

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assembly_lab.errors import DiskFull, InputError, disk_full, quoted
+from assembly_lab.errors import PROGRAM, DiskFull, InputError, disk_full, quoted
 
 if TYPE_CHECKING:
     from assembly_lab.replay.recording import Recording
@@ -75,7 +75,7 @@ def film_representatives(result: Result) -> None:
                 cause = disk_full(error)
                 raise (DiskFull if cause else InputError)(
                     f"{f'{cause} Free some space.' if cause else error} The result is complete. Add its videos with: "
-                    f"assembly-lab report {quoted(result.folder)} --video"
+                    f"{PROGRAM} report {quoted(result.folder)} --video"
                 ) from error
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from assembly_lab.contract import Policy
-from assembly_lab.errors import InputError, quoted
+from assembly_lab.errors import PROGRAM, InputError, quoted
 from assembly_lab.evaluation import manifest as manifests
 from assembly_lab.evaluation.resuming import check_same_run, why_start_again
 from assembly_lab.evaluation.running import Observer, run_episodes
@@ -176,7 +176,7 @@ def claimed(
         except ServerFault as fault:
             if not (server := setup.request.server) or not (kept := len(journal.rows())):
                 raise
-            command = f"assembly-lab evaluate --resume {quoted(journal.folder)} --policy {shlex.quote(server.name)}"
+            command = f"{PROGRAM} evaluate --resume {quoted(journal.folder)} --policy {shlex.quote(server.name)}"
             raise ServerFault(f"{fault}\nThe {kept} finished episodes are kept. Go on with: {command}") from fault
         processes.from_first(lambda: journal.finish(manifest))
 

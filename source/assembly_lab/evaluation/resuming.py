@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from assembly_lab.config.fields import bullets, differences, value_at, within
-from assembly_lab.errors import InputError
+from assembly_lab.errors import PROGRAM, InputError
 from assembly_lab.results.conditions import CODE_OF, manifest_differences
 from assembly_lab.results.folder import MANIFEST, PARTIAL
 from assembly_lab.results.journal import Journal
@@ -30,12 +30,12 @@ def check_same_run(earlier: Manifest, manifest: Manifest, setup: Setup, folder: 
             found = differences(value_at(earlier, field), value_at(manifest, field), field)
             changed += [f"{CODE_OF}{d.field.partition('.')[2]}" if field == "task_code" else str(d) for d in found]
     if changed:
-        afresh = ["assembly-lab", "evaluate", "--protocol", str(folder / PARTIAL / MANIFEST)]
+        afresh = ["evaluate", "--protocol", str(folder / PARTIAL / MANIFEST)]
         afresh += ["--checkpoint", str(setup.request.checkpoint)] if setup.run and setup.request.checkpoint else []
         raise InputError(
             f"{folder} was begun with other settings or code, and its episodes cannot be mixed with these:\n"
             f"{bullets(_once(changed))}\nUndo those changes and resume, or start again in a new folder with: "
-            f"{shlex.join(afresh)}"
+            f"{PROGRAM} {shlex.join(afresh)}"
         )
 
 

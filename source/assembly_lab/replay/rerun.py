@@ -9,7 +9,7 @@ from typing import cast
 
 import numpy as np
 
-from assembly_lab.errors import InputError, quoted
+from assembly_lab.errors import PROGRAM, InputError, quoted
 from assembly_lab.replay.recording import Recording
 from assembly_lab.results.folder import MANIFEST, Result, Row, read_json
 from assembly_lab.results.journal import Journal
@@ -38,7 +38,7 @@ def run_again(result: Result, episode: int, say: Callable[[str], None]) -> Recor
     try:
         recording = _run(result, episode, say)
     except InputError as error:
-        command = f"assembly-lab evaluate --protocol {quoted(result.folder / MANIFEST)}"
+        command = f"{PROGRAM} evaluate --protocol {quoted(result.folder / MANIFEST)}"
         raise InputError(f"{lacking}, and it cannot be run as `{command}` would. {kept}\n{error}") from error
     then, now = result.row(episode), recording.row
     alike = all(then[key] == now[key] for key in ("start_id", "outcome", "stage"))

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import shlex
 import statistics
-import sys
-import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
+from assembly_lab.errors import PROGRAM, quoted
 from assembly_lab.report.evidence import Evidence
 from assembly_lab.results.folder import CONDITION, SWEPT_VALUE, Row
 
@@ -43,10 +41,8 @@ def swept_failure(evidence: Evidence, condition: str, value: float) -> Row:
 
 
 def replay_command(folder: Path, episode: int) -> str:
-    """For a shell in any folder. ``uv run`` leaves the program off the PATH, so it is named in full."""
-    script = Path(sysconfig.get_path("scripts"), "assembly-lab")
-    program = [str(script)] if script.is_file() else [sys.executable, "-P", "-m", "assembly_lab.cli"]
-    return shlex.join([*program, "replay", str(folder.resolve()), "--episode", str(episode)])
+    """For a shell in any folder."""
+    return f"{PROGRAM} replay {quoted(folder.resolve())} --episode {episode}"
 
 
 def video_path(folder: Path, episode: int) -> Path:

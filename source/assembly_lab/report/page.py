@@ -11,7 +11,7 @@ from pathlib import Path
 
 import jinja2
 
-from assembly_lab.errors import DiskFull, InputError, disk_full, quoted
+from assembly_lab.errors import PROGRAM, DiskFull, InputError, disk_full, quoted
 from assembly_lab.report import charts, reward_charts, success_charts
 from assembly_lab.report.evidence import Evidence
 from assembly_lab.report.examples import replay_command, representatives, swept_failure, video_path
@@ -36,7 +36,7 @@ def write_report(result: Result) -> Path:
     return _save(
         result.folder / REPORT,
         page,
-        f"The result lacks only its page. Write that with: assembly-lab report {quoted(result.folder)}",
+        f"The result lacks only its page. Write that with: {PROGRAM} report {quoted(result.folder)}",
     )
 
 

@@ -19,7 +19,7 @@ import pydantic
 
 from assembly_lab.config.fields import brief, bullets
 from assembly_lab.config.migrations import migrated
-from assembly_lab.errors import InputError, quoted
+from assembly_lab.errors import PROGRAM, InputError, quoted
 from assembly_lab.results.schema import Manifest, Summary
 from assembly_lab.results.tables import read_table, table_bytes
 
@@ -98,7 +98,7 @@ def load_result(folder: str | Path) -> Result:
     manifest = read_manifest(folder / MANIFEST)
     if missing := [key for key in ("measures", "endings", "reward_terms") if key not in manifest]:
         raise InputError(f"{folder / MANIFEST} lacks {', '.join(missing)}. {RESTORE}")
-    remedy = f"Restore it, or repeat the run with: assembly-lab evaluate --protocol {quoted(folder / MANIFEST)}"
+    remedy = f"Restore it, or repeat the run with: {PROGRAM} evaluate --protocol {quoted(folder / MANIFEST)}"
     summary = checked(Summary, read_json(folder / SUMMARY, remedy), folder / SUMMARY, remedy)
     rows = _read_episodes(folder / EPISODES, manifest, remedy)
     whole = [row["episode"] for row in rows] == list(range(len(rows))) and len(rows) == summary["episodes"]
@@ -120,7 +120,7 @@ def how_to_finish(folder: Path) -> str | None:
         reason = mark.read_text(encoding="utf-8", errors="replace") or "Evaluate into a new folder."
         return f"{folder} is unfinished, and cannot be resumed. {reason}"
     if (folder / PARTIAL / MANIFEST).is_file():
-        return f"{folder} is unfinished. Finish it with: assembly-lab evaluate --resume {quoted(folder)}"
+        return f"{folder} is unfinished. Finish it with: {PROGRAM} evaluate --resume {quoted(folder)}"
     return None
 
 

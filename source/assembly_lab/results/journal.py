@@ -12,7 +12,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from assembly_lab.errors import DiskFull, InputError, disk_full, quoted
+from assembly_lab.errors import PROGRAM, DiskFull, InputError, disk_full, quoted
 from assembly_lab.results.folder import (
     INVALID_MARK,
     MANIFEST,
@@ -118,7 +118,7 @@ class Journal:
                 except (ValueError, RecursionError) as error:
                     raise InputError(
                         f"Line {number} of {path} is damaged ({error}). Delete that line, and its episode runs again "
-                        f"with: assembly-lab evaluate --resume {quoted(self.folder)}"
+                        f"with: {PROGRAM} evaluate --resume {quoted(self.folder)}"
                     ) from error
                 if row:
                     rows[row["episode"]] = row
@@ -142,7 +142,7 @@ class Journal:
         if missing := [index for index in range(total) if index not in rows]:
             raise InputError(
                 f"{len(missing)} episodes did not reach {self.folder}; every process must see that same folder. "
-                f"Finish it with: assembly-lab evaluate --resume {quoted(self.folder)}"
+                f"Finish it with: {PROGRAM} evaluate --resume {quoted(self.folder)}"
             )
         episodes = [rows[index] for index in range(total)]
         logs = b"".join(path.read_bytes() for path in sorted(self.partial.glob("simulator-*.log")))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from assembly_lab.config.fields import Difference, section, value_at, within
 from assembly_lab.config.table import POLICY, Role, Roles
-from assembly_lab.errors import quoted
+from assembly_lab.errors import PROGRAM, quoted
 from assembly_lab.results.conditions import CODE_OF
 from assembly_lab.results.folder import MANIFEST, Result
 
@@ -72,7 +72,7 @@ def _command(policy: Result, test: Result, protocol: Path, output: Path | None =
         where = f", output={str(output)!r}" if output else ""
         settings = f", overrides={overrides!r}" if overrides else ""
         return f"evaluate(policy={about['name']}, protocol={str(protocol / MANIFEST)!r}{where}{settings})  # in Python"
-    words = ["assembly-lab evaluate --protocol", quoted(protocol / MANIFEST)]
+    words = [PROGRAM, "evaluate --protocol", quoted(protocol / MANIFEST)]
     if policy is not test and about["checkpoint"]:
         words += ["--checkpoint", _checkpoint(policy, test)]
     elif policy is not test:

@@ -17,7 +17,7 @@ from assembly_lab.config.runs import open_run
 from assembly_lab.config.sources import MADE_FOR, Saved
 from assembly_lab.config.table import WORLD, Role, Roles
 from assembly_lab.contract import Policy
-from assembly_lab.errors import InputError, quoted
+from assembly_lab.errors import PROGRAM, InputError, quoted
 from assembly_lab.results.folder import MANIFEST, read_manifest
 from assembly_lab.results.schema import Criterion, Manifest, PolicyRecord
 from assembly_lab.rl.saved_policy import SavedPolicy
@@ -58,7 +58,7 @@ class RecordedCheckpoint:
         raise InputError(
             f"{changed} has changed: its SHA-256 is not the manifest's{mixed}. Restore the earlier file, or put this "
             "one through the same test, into a new folder:\n"
-            f"  assembly-lab evaluate --protocol {quoted(self.manifest)} --checkpoint {given}{task}"
+            f"  {PROGRAM} evaluate --protocol {quoted(self.manifest)} --checkpoint {given}{task}"
         )
 
 
