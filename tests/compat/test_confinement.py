@@ -25,7 +25,7 @@ def is_private(name):
 def defined_names(tree):
     """The private names that a module defines: functions, classes, variables, and what it sets on ``self``."""
     for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
             yield node.name
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             yield node.id
