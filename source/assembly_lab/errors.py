@@ -9,6 +9,7 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator
+from pathlib import Path
 
 _SCRIPT = os.path.join(sysconfig.get_path("scripts"), "assembly-lab")
 PROGRAM = shlex.join([_SCRIPT] if os.path.isfile(_SCRIPT) else [sys.executable, "-P", "-m", "assembly_lab.cli"])
@@ -35,6 +36,15 @@ def require_room(path: str | os.PathLike[str]) -> None:
     """Raise ``OSError`` if a path's disk is full. USD and the physics engines write on to one without a sign."""
     if (disk := shutil.disk_usage(path)).total and not disk.free:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), os.fspath(path))
+
+
+def require_new_folder(folder: Path) -> None:
+    """Refuse an ``--output`` in which something could be written over."""
+    try:
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder} already exists and is not an empty folder. Give --output a new one.")
+    except OSError as error:
+        raise InputError(f"Cannot use {folder}: {error.strerror}. Give --output another folder.") from error
 
 
 def disk_full(error: BaseException) -> str | None:

@@ -164,6 +164,10 @@ def test_a_reported_overflow_invalidates_the_run(cli, evaluate_puck, tmp_path):
     "line",
     [
         "nefc overflow - please increase njmax to 16",
+        "Dropping contacts in solver because we exceeded limit of 32 friction patches.",
+        "Dropping contacts in sphere vs mesh: exceeded limit of 256",
+        "ran out of buffer space for narrow phase. Either accept dropped contacts or increase buffer size",
+        "more than 16K of friction data for a single contact pair in constraint prep. Either accept dropped contacts",
         "Warning: Contact buffer overflowed 12 > 8.",
         "Number of Newton contacts (9) exceeded MJWarp limit (8). Increase nconmax.",
         "increase PxGpuDynamicsMemoryConfig::foundLostPairsCapacity, otherwise, the simulation will miss interactions",

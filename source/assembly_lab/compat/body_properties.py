@@ -5,6 +5,7 @@ Isaac Lab 3.0.0's events can only draw them at random, and it has no call for fr
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 import torch
@@ -13,6 +14,8 @@ import warp as wp
 if TYPE_CHECKING:
     from isaaclab.assets import RigidObject
     from isaaclab.envs import ManagerBasedRLEnv
+
+_OVPHYSX_MATERIAL = "rigid_body_shape_friction_and_restitution"
 
 
 class BodyProperties:
@@ -35,18 +38,19 @@ class BodyProperties:
             shapes = wp.to_torch(view.get_attribute("shape_material_mu", self._physics.get_model())[:, 0])
             shapes[env_ids] = friction[:, None]
             self._physics.add_model_change(ModelFlags.SHAPE_PROPERTIES)
-        elif self._backend == "OvPhysxCfg":
-            from isaaclab_ov.tensor_types import RIGID_BODY_SHAPE_FRICTION_AND_RESTITUTION as MATERIAL
-
-            materials, rows = _with_friction(view.get_attribute(MATERIAL), env_ids, friction)
-            view.set_attribute(MATERIAL, materials, indices=rows)
+            return
+        # PhysX takes materials only from the host. It makes one for each distinct value, and holds 64,000 at most.
+        rows = env_ids.cpu()
+        wp.to_torch(self._materials)[rows, :, :2] = friction.round(decimals=3).cpu()[:, None, None]
+        if self._backend == "OvPhysxCfg":
+            view.set_attribute(_OVPHYSX_MATERIAL, self._materials, indices=wp.from_torch(rows.int()))
         else:
-            view.set_material_properties(*_with_friction(view.get_material_properties(), env_ids, friction))
+            view.set_material_properties(self._materials, wp.from_torch(rows.int()))
 
-
-def _with_friction(materials: wp.array, env_ids: torch.Tensor, friction: torch.Tensor) -> tuple[wp.array, wp.array]:
-    """PhysX makes a material for each distinct value and holds 64,000 at most, so values are rounded to 0.001."""
-    table = wp.to_torch(materials)
-    rows = env_ids.to(table.device)
-    table[rows, :, :2] = friction.to(table.device).round(decimals=3)[:, None, None]
-    return materials, wp.from_torch(rows.int())
+    @functools.cached_property
+    def _materials(self) -> wp.array:
+        """PhysX's table for every env and shape. It can only be read whole, so it is read once, at the first reset."""
+        view = self._body.root_view
+        return (
+            view.get_attribute(_OVPHYSX_MATERIAL) if self._backend == "OvPhysxCfg" else view.get_material_properties()
+        )

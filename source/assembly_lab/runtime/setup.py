@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING
 import torch
 
 from assembly_lab.config.data import is_direct, plain
+from assembly_lab.config.devices import choose_device
 from assembly_lab.config.fields import suggestion
 from assembly_lab.config.overrides import find_task, parse_overrides
 from assembly_lab.config.runs import Run, open_run
@@ -75,7 +75,7 @@ def prepare(request: Request, processes: Processes | None = None) -> Setup:
     chosen = parse_overrides(request.overrides)
     if "env.seed" in chosen:
         raise InputError("The protocol owns the seed. Use --seed in place of env.seed.")
-    device = _device(request.device or chosen.get("env.sim.device"), processes)
+    device = choose_device(request.device or chosen.get("env.sim.device"), processes.local_rank)
     task, run = _task_and_run(request)
     offer = task_offer(task)
     if request.policy == "expert" and offer.expert is None:
@@ -162,18 +162,6 @@ def _check_direct(env_cfg: ManagerBasedRLEnvCfg) -> list[str]:
         "actions drive. The return is therefore one total, every early ending is `terminated`, and joint limits are "
         "not checked."
     ]
-
-
-def _device(asked: str | None, processes: Processes) -> str:
-    gpus = torch.cuda.device_count()
-    match = re.fullmatch(r"cpu|cuda(?::(\d+))?", str(asked or ("cuda" if gpus else "cpu")))
-    if match and match[0] == "cpu":
-        return "cpu"
-    if not match or int(match[1] or 0) >= gpus:
-        raise InputError(
-            f"There is no device {asked!r}. {suggestion('', ['cpu', *(f'cuda:{i}' for i in range(gpus))])}"
-        )
-    return f"cuda:{match[1] or processes.local_rank % gpus}"
 
 
 def _num_envs(asked: int | None, env_cfg: ManagerBasedRLEnvCfg) -> int:

@@ -16,7 +16,7 @@ from assembly_lab.errors import InputError, require_room
 # The wordings of PhysX, Newton and MuJoCo Warp.
 _OVERFLOW = re.compile(
     r"buffers? overflow|overflow\b.*\b(please (increase|adjust)|Increase \w+_|nvmax =)"
-    r"|will miss interactions|due to full contact buffer|exceeded MJWarp limit"
+    r"|will miss interactions|Dropping contacts|accept dropped contacts|exceeded MJWarp limit"
 )
 
 
@@ -65,7 +65,8 @@ class SimulatorLog:
         if self._overflow:
             raise BufferOverflow(
                 f"A contact buffer overflowed, so the run is invalid. The engine said: {self._overflow}\n"
-                "Enlarge that buffer under env.sim.physics, or lower --num_envs, and evaluate into a new folder."
+                "Enlarge that buffer under env.sim.physics, or lower --num_envs. Where the limit is on one pair of "
+                "colliders, simplify them. Then evaluate into a new folder."
             )
         require_room(self._path)
 

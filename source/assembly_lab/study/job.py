@@ -6,21 +6,19 @@ import csv
 import io
 import itertools
 import os
-import shutil
-import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import torch
 from filelock import FileLock
 
-from assembly_lab.config.fields import brief
+from assembly_lab.config.devices import choose_device
 from assembly_lab.config.runs import open_run
 from assembly_lab.errors import InputError
 from assembly_lab.results.folder import FORMAT_VERSION, MANIFEST, PARTIAL, write_json, write_whole
 from assembly_lab.rl.progress import logged_scalars
+from assembly_lab.runtime.commands import EVALUATE, TRAIN, call, cause, flags
 from assembly_lab.study.folder import CURVES, TRAINING, Job, Training, read_training
 from assembly_lab.study.versions import TaskVersion
 
@@ -43,7 +41,7 @@ def run_job(
         device: By default CUDA where the job finds one, else the CPU.
         on_a_cpu: Environment variables to set if the device is the CPU.
     """
-    device = device or ("cuda:0" if torch.cuda.device_count() else "cpu")
+    device = device or choose_device()
     environment = {**os.environ, **(on_a_cpu if device == "cpu" else {})}
     job.folder(root).mkdir(parents=True, exist_ok=True)
     with FileLock(job.folder(root) / "lock"):  # Another study may be at the same run.
@@ -70,15 +68,14 @@ def run_job(
 def _train(folder: Path, job: Job, training: Training, device: str, environment: dict[str, str]) -> None:
     attempt = next(path for n in itertools.count(1) if not (path := folder / f"attempt_{n}").exists())
     attempt.mkdir()
-    isaaclab = shutil.which("isaaclab", path=str(Path(sys.executable).parent)) or "isaaclab"
-    flags = _flags(rl_library="rsl_rl", task=job.task, device=device, **vars(training))
+    options = flags(rl_library="rsl_rl", task=job.task, device=device, **vars(training))
     log, began = attempt / "train.log", time.monotonic()
-    # --device does not reach the agent.
-    status = _call([isaaclab, "train", *flags, f"agent.device={device}", *job.overrides], log, environment, attempt)
+    # On a task that is not built on ours, --device does not reach the agent.
+    status = call([*TRAIN, *options, f"agent.device={device}", *job.overrides], log, environment, attempt)
     saved = next(attempt.rglob("model_*.pt"), None)
     # The stock trainer ends with status 0 after Ctrl-C. A simulator can crash as it closes after a whole training.
     if saved is None or (status and b"\nTraining time: " not in log.read_bytes()):
-        raise InputError(f"The trainer ended with status {status}: {_cause(log)} See {log}.")
+        raise InputError(f"The trainer ended with status {status}: {cause(log)} See {log}.")
     run, scalars = open_run(saved.parent), logged_scalars(saved.parent)
     first = min(scalars, default=0) if training.checkpoint else 0
     iterations = range(first, first + training.max_iterations)
@@ -108,38 +105,17 @@ def _evaluate(root: Path, job: Job, overrides: Sequence[str], device: str, envir
     same = {
         key: getattr(job, key) for key in ("task", "policy", "protocol", "episodes", "success_term", "force_sensor")
     }
-    command = [sys.executable, "-m", "assembly_lab.cli", "evaluate", *_flags(device=device, output=result)]
+    command = [*EVALUATE, *flags(device=device, output=result)]
     if (result / PARTIAL / MANIFEST).is_file():
-        _call([*command, *overrides, "--resume"], log, environment)
+        call([*command, *overrides, "--resume"], log, environment)
     if job.done(root):
         return
     if result.exists():  # It cannot be resumed.
         result.rename(next(path for n in itertools.count(1) if not (path := result.with_suffix(f".old{n}")).exists()))
     # Every variant is scored in the study's scene, whatever it was trained in.
-    status = _call([*command, *_flags(checkpoint=checkpoint, scene="task", **same), *overrides], log, environment)
+    status = call([*command, *flags(checkpoint=checkpoint, scene="task", **same), *overrides], log, environment)
     if not job.done(root):
-        raise InputError(f"The evaluation ended with status {status}: {_cause(log)} See {log}.")
-
-
-def _flags(**values: object) -> list[str]:
-    return [word for name, value in values.items() if value is not None for word in (f"--{name}", str(value))]
-
-
-def _call(command: list[str], log: Path, environment: dict[str, str], cwd: Path | None = None) -> int:
-    with log.open("a", encoding="utf-8") as file:
-        print(command, file=file, flush=True)
-        return subprocess.run(
-            command, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.STDOUT
-        ).returncode
-
-
-def _cause(log: Path) -> str:
-    """The last error in a log, else its last line. A command's own refusal may go on for several lines."""
-    text = log.read_text(encoding="utf-8", errors="replace")
-    lines = [line.strip() for line in text.splitlines() if line.strip()][-200:]
-    marks = ("Error: ", "error: ", "Exception: ")
-    at = max((index for index, line in enumerate(lines) if any(mark in line for mark in marks)), default=len(lines) - 1)
-    return brief(" ".join(lines[at : at + (4 if ": error: " in lines[at] else 1)]), 400).rstrip(".") + "."
+        raise InputError(f"The evaluation ended with status {status}: {cause(log)} See {log}.")
 
 
 def _say(job: Job, what: str) -> None:
