@@ -24,15 +24,6 @@ MAX_DRAWN_TRIANGLES = 80_000
 """Of a part in the viewer. Three gears, a base and an arm then fit in a result's scene."""
 
 
-def check_new(folder: Path) -> None:
-    """Runs and results name the folder of their parts, so one is never written over."""
-    try:
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"{folder} already exists and is not an empty folder. Give --output a new one.")
-    except OSError as error:
-        raise InputError(f"Cannot use {folder}: {error.strerror}. Give --output another folder.") from error
-
-
 def write_folder(found: GearSet, folder: Path) -> Record:
     """Write the measurements, the picture and each part's mesh, in metres in its own frame."""
     colliders = build_colliders(found)

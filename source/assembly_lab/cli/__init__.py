@@ -30,6 +30,7 @@ COMMANDS = (
     "audit",
     "drive",
     "study",
+    "export",
     "check",
 )
 

@@ -11,7 +11,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from assembly_lab.errors import PROGRAM, InputError, quoted
+from assembly_lab.errors import PROGRAM, InputError, quoted, require_new_folder
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -33,13 +33,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from assembly_lab.cad.folder import PICTURE, check_new, write_folder
+    from assembly_lab.cad.folder import PICTURE, write_folder
     from assembly_lab.cad.gear_set import measure_set
     from assembly_lab.cli.display import console
     from assembly_lab.cli.output import own_streams
 
     folder = Path(args.output).expanduser() if args.output else _new_folder()
-    check_new(folder)
+    require_new_folder(folder)
     with own_streams() as (stdout, _):
         found = measure_set([Path(file).expanduser() for file in args.files], args.units)
         record = write_folder(found, folder)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import pkgutil
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -18,12 +19,18 @@ from assembly_lab.compat.ticks import spare_idle_assets
 from assembly_lab.envs.state import BodyState, TaskState
 from assembly_lab.machine import collector_paused
 from assembly_lab.mdp.starts import yaw_pose
+from assembly_lab.quantities import BASE, POSE, POSE_UNIT, Quantity
 from assembly_lab.robots.hand import Hand
 
 if TYPE_CHECKING:
     from isaaclab.envs.common import VecEnvStepReturn
 
     from assembly_lab.envs.env_cfg import AssemblyEnvCfg
+
+
+@functools.cache
+def _true_pose(name: str) -> Quantity:
+    return Quantity(f"{name}_pose", POSE_UNIT, BASE, f"The true pose of the scene's `{name}`.", POSE, measurable=False)
 
 
 class AssemblyEnv(ManagerBasedRLEnv):
@@ -66,20 +73,29 @@ class AssemblyEnv(ManagerBasedRLEnv):
     def placed(self, env_ids: torch.Tensor) -> None:
         """Call after writing a state to the simulator, so that the jump is seen and is not taken for motion."""
         for name, before in self._poses_before.items():
-            before[env_ids] = self._pose(name)[env_ids]
+            before[env_ids] = self.pose(name)[env_ids]
+        self.forget_state()
+
+    def forget_state(self) -> None:
+        """Have :attr:`state` read the simulator again, though no tick has passed."""
         self._state_tick = None
 
-    def step(self, action: torch.Tensor) -> VecEnvStepReturn:
+    def remember_poses(self) -> None:
+        """Take the parts' present poses as those from which the next step's motion is measured."""
         for name, before in self._poses_before.items():
-            before[:] = self._pose(name)
+            before[:] = self.pose(name)
+
+    def pose(self, name: str) -> torch.Tensor:
+        """A part's or fixture's true position (m) and (x, y, z, w) quaternion in the world, shape (num_envs, 7)."""
+        return _true_pose(name).read(lambda: self.scene[name].data.root_link_pose_w.torch)
+
+    def step(self, action: torch.Tensor) -> VecEnvStepReturn:
+        self.remember_poses()
         return super().step(action)
 
     def _seen_through(self, distort: Callable[[torch.Tensor], torch.Tensor]) -> TaskState:
         bodies = {
-            name: BodyState(distort(self._pose(name)), distort(before), self.step_dt)
+            name: BodyState(distort(self.pose(name)), distort(before), self.step_dt)
             for name, before in self._poses_before.items()
         }
         return self._state_type(self, bodies)
-
-    def _pose(self, part: str) -> torch.Tensor:
-        return self.scene[part].data.root_link_pose_w.torch

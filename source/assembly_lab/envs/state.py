@@ -6,17 +6,28 @@ Vectors have the world's axes, and every tensor's first dimension is the env.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 import torch
 from isaaclab.utils.math import matrix_from_quat, quat_box_minus
+
+from assembly_lab.quantities import BASE, Quantity
 
 if TYPE_CHECKING:
     from assembly_lab.envs.env import AssemblyEnv
 
 PART_CONTACT = "part_contact"
 """The scene's name for the sensor of the contact between a part and the fixture."""
+
+
+@cache
+def _true_forces(sensor: str) -> Quantity:
+    meaning = (
+        f"What the contact sensor `{sensor}` gives: for each physics tick of the last step, newest first, the force on "
+        "the part from each body that the sensor filters."
+    )
+    return Quantity(f"{sensor}_forces", "N", BASE, meaning, ("x_n", "y_n", "z_n"), measurable=False)
 
 
 class BodyState:
@@ -60,7 +71,7 @@ class TaskState(ABC):
 
         The shape is (num_envs, ticks, bodies, 3), with the newest tick first.
         """
-        return self._env.scene[sensor].data.force_matrix_w_history.torch[:, :, 0]
+        return _true_forces(sensor).read(lambda: self._env.scene[sensor].data.force_matrix_w_history.torch[:, :, 0])
 
     @cached_property
     def wrist_wrench(self) -> torch.Tensor:

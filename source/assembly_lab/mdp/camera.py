@@ -12,21 +12,30 @@ from isaaclab.utils.math import combine_frame_transforms, quat_from_euler_xyz
 from assembly_lab import compat
 from assembly_lab.errors import InputError
 from assembly_lab.mdp.starts import start_term
+from assembly_lab.quantities import Quantity
+from assembly_lab.robots.arm import joint_positions
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
 
 CAMERA = "wrist_camera"
+IMAGE = Quantity(
+    "wrist_image",
+    "0 to 255",
+    "camera",
+    "The picture of the contract's camera, in rows from the top and columns from the left.",
+    ("red", "green", "blue"),
+)
 
 
 def wrist_image(env: ManagerBasedRLEnv) -> torch.Tensor:
     """Red, green and blue from -0.5 to 0.5, shape (num_envs, 3, height, width)."""
-    return env.scene[CAMERA].data.output["rgb"].torch.permute(0, 3, 1, 2) / 255 - 0.5
+    return IMAGE.read(lambda: env.scene[CAMERA].data.output["rgb"].torch).permute(0, 3, 1, 2) / 255 - 0.5
 
 
 def joint_angles(env: ManagerBasedRLEnv) -> torch.Tensor:
     """The encoders (rad; m for a finger)."""
-    return env.scene["robot"].data.joint_pos.torch
+    return joint_positions(env.scene["robot"])
 
 
 def hand_pose(env: ManagerBasedRLEnv) -> torch.Tensor:

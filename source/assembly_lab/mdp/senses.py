@@ -13,6 +13,7 @@ from isaaclab.utils.math import quat_apply
 
 from assembly_lab import streams
 from assembly_lab.mdp.starts import start_term
+from assembly_lab.quantities import simulated_error
 
 if TYPE_CHECKING:
     from assembly_lab.envs.env import AssemblyEnv
@@ -34,7 +35,7 @@ def hand_yaw(env: AssemblyEnv) -> torch.Tensor:
 
 def hand_velocity(env: AssemblyEnv) -> torch.Tensor:
     """Along x, y and z (m/s) and about z (rad/s). The noise has the same size in both units."""
-    velocity = env.scene["robot"].data.body_link_vel_w.torch[:, env.hand.body]
+    velocity = env.hand.velocity()
     velocity = torch.cat([velocity[:, :3], velocity[:, 5:]], dim=1)
     return velocity + start_variables(env, ["velocity_noise_m_s"]) * normal(env, "velocity", velocity)
 
@@ -46,7 +47,7 @@ def true_wrench_beyond_tcp(env: AssemblyEnv, distance_m: float | torch.Tensor) -
     """
     force, torque = env.hand.wrench().split(3, dim=1)
     to_point = torch.nn.functional.pad((torch.ones_like(force[:, 0]) * distance_m)[:, None], (2, 0))
-    torque = torque - torch.linalg.cross(quat_apply(env.hand.link_pose()[:, 3:], to_point), force)
+    torque = torque - torch.linalg.cross(quat_apply(env.hand.tcp_pose()[:, 3:], to_point), force)
     return torch.cat([force, torque], dim=1)
 
 
@@ -55,7 +56,8 @@ def wrench_beyond_tcp(env: AssemblyEnv, distance_m: float | torch.Tensor) -> tor
     wrench = true_wrench_beyond_tcp(env, distance_m)
     bias = start_variables(env, ["force_bias_n", "torque_bias_nm"]).repeat_interleave(3, dim=1)
     noise = start_variables(env, ["force_noise_n", "torque_noise_nm"]).repeat_interleave(3, dim=1)
-    return wrench + bias * start_term(env).follow("wrist_bias", slice(None), 6) + noise * normal(env, "wrist", wrench)
+    bias = simulated_error(bias * start_term(env).follow("wrist_bias", slice(None), 6))
+    return wrench + bias + noise * normal(env, "wrist", wrench)
 
 
 def last_motion(env: AssemblyEnv) -> torch.Tensor:
@@ -70,4 +72,4 @@ def start_variables(env: AssemblyEnv, names: list[str]) -> torch.Tensor:
 
 def normal(env: AssemblyEnv, sensor: str, like: torch.Tensor) -> torch.Tensor:
     """Standard normal numbers, with the shape of ``like``, for a sensor's noise at this step of each episode."""
-    return streams.normal(0, f"{sensor}_noise", start_term(env).keys, env.episode_length_buf, like)
+    return simulated_error(streams.normal(0, f"{sensor}_noise", start_term(env).keys, env.episode_length_buf, like))

@@ -11,6 +11,7 @@ from isaaclab.managers import EventTermCfg, ManagerTermBase
 
 from assembly_lab import streams
 from assembly_lab.errors import InputError
+from assembly_lab.quantities import simulated_error
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
@@ -104,7 +105,7 @@ def start_term(env: ManagerBasedRLEnv) -> StartTerm:
 def pose_error(env: ManagerBasedRLEnv) -> torch.Tensor:
     """The error (m) in the observed position of the part, fixed for an episode; shape (num_envs, 3)."""
     start = start_term(env)
-    return torch.stack([start.value(f"pose_error_{axis}_m") for axis in "xyz"], dim=1)
+    return simulated_error(torch.stack([start.value(f"pose_error_{axis}_m") for axis in "xyz"], dim=1))
 
 
 def yaw_pose(position: torch.Tensor, yaw: torch.Tensor) -> torch.Tensor:

@@ -8,12 +8,22 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from assembly_lab.quantities import NO_FRAME, Quantity
+
 if TYPE_CHECKING:
     from isaaclab.assets import Articulation, ArticulationCfg
 
     from assembly_lab.robots.grippers import HingedJaw, ParallelGripper
 
 ROBOT_PATH = "{ENV_REGEX_NS}/Robot"
+JOINT_POSITIONS = Quantity(
+    "joint_positions", "rad, or m for a sliding finger", NO_FRAME, "The encoders, in the order of robot.joint_order."
+)
+
+
+def joint_positions(robot: Articulation) -> torch.Tensor:
+    """The encoders of the arm and its gripper (rad; m for a finger), shape (num_envs, joints)."""
+    return JOINT_POSITIONS.read(lambda: robot.data.joint_pos.torch)
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,9 @@ class Arm:
 
     inverse_kinematics: Callable[[torch.Tensor], torch.Tensor]
     """From hand coordinates, shape (n, coordinates), to the angles (rad) of :attr:`joints`, shape (n, joints)."""
+
+    lerobot_names: tuple[str, ...] = ()
+    """LeRobot's name for each joint's position, with the gripper's last, if LeRobot knows the arm."""
 
     @property
     def hand(self) -> str:

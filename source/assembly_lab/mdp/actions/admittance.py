@@ -32,6 +32,14 @@ class AdmittanceAction(CartesianAction):
     def command(self) -> None:
         """Each tick reads the target for itself."""
 
+    def controller(self) -> dict[str, object]:
+        law = (
+            "In x, y, z and yaw, a virtual mass moves under stiffness * (target - measured) - damping * its velocity "
+            "+ the wrist's load + payload_n along +z. The joints' servos follow it, with the hand upright."
+        )
+        mass = {"inertia_kg": self.cfg.inertia[:3], "inertia_kg_m2": self.cfg.inertia[3:]}
+        return {"kind": "cartesian_admittance", "law": law} | super().controller() | mass
+
     def apply_actions(self) -> None:
         dt, wrench = self._env.physics_dt, self._hand.wrench()
         load = torch.cat([wrench[:, :3], wrench[:, 5:]], dim=1)

@@ -11,6 +11,7 @@ from assembly_lab.contract import DELAY
 from assembly_lab.mdp.actions.impedance import ImpedanceAction
 from assembly_lab.mdp.conditions import MAX_DELAY_STEPS
 from assembly_lab.mdp.starts import start_term
+from assembly_lab.quantities import simulated_error
 
 if TYPE_CHECKING:
     from assembly_lab.envs.env import AssemblyEnv
@@ -37,7 +38,7 @@ class DelayLine:
         return self._total(self._ages < self._delay())
 
     def _delay(self) -> torch.Tensor:
-        return start_term(self._env).value(DELAY).round()[:, None, None]
+        return simulated_error(start_term(self._env).value(DELAY)).round()[:, None, None]
 
     def _total(self, chosen: torch.Tensor) -> torch.Tensor:
         return torch.where(chosen, self.sent, 0.0).sum(dim=1)

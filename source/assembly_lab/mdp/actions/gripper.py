@@ -8,10 +8,15 @@ import torch
 from isaaclab.managers import ActionTerm
 
 from assembly_lab.mdp.actions.delayed import DelayLine
+from assembly_lab.quantities import NO_FRAME, Quantity
+from assembly_lab.robots.arm import joint_positions
 
 if TYPE_CHECKING:
     from assembly_lab.envs.env import AssemblyEnv
     from assembly_lab.mdp.actions.cfg import GraspActionCfg
+
+WIDTH = Quantity("gripper_width", "m", NO_FRAME, "The opening between the pads to which the fingers are to move.")
+CLOSE = Quantity("gripper_close", "0 or 1", NO_FRAME, "1 to grasp, and 0 to open.")
 
 
 class GraspAction(ActionTerm):
@@ -52,12 +57,21 @@ class GraspAction(ActionTerm):
 
     def width(self) -> torch.Tensor:
         """Between the pads (m), from the encoders, shape (num_envs,)."""
-        return self._asset.data.joint_pos.torch[:, -2:].sum(dim=1)
+        return joint_positions(self._asset)[:, -2:].sum(dim=1)
 
     def process_actions(self, actions: torch.Tensor) -> None:
         self._actions[:] = actions.clamp(-1.0, 1.0)
         shut = (self.part_width_m / 2 - self.squeeze_m).clamp(min=0)
         self._goal[:] = torch.where(self._line.send(self._actions) < 0, shut, self.open_width_m / 2)
+
+    def commands(self) -> dict[Quantity, torch.Tensor]:
+        """An export's outputs."""
+        return {WIDTH: 2 * self._goal, CLOSE: self.closing()[:, None].float()}
+
+    def controller(self) -> dict[str, object]:
+        """For an export's contract."""
+        law = "The fingers move together towards gripper_width, and each presses with at most force_n."
+        return {"kind": "parallel_gripper", "law": law, "force_n": self.cfg.force_n}
 
     def apply_actions(self) -> None:
         now = self.width()[:, None] / 2

@@ -12,6 +12,7 @@ from assembly_lab.mdp.actions.impedance import ImpedanceAction
 from assembly_lab.mdp.actions.servo import ServoAction
 from assembly_lab.mdp.actions.targets import TargetAction
 from assembly_lab.mdp.starts import pose_error, start_term
+from assembly_lab.quantities import simulated_error
 
 if TYPE_CHECKING:
     from assembly_lab.envs.env import AssemblyEnv
@@ -43,7 +44,7 @@ class HybridAction(TargetAction):
 
     def reset(self, env_ids: torch.Tensor | slice) -> None:
         super().reset(env_ids)
-        self._error[env_ids] = self._error_bound * start_term(self._env).follow("estimate", env_ids, 4)
+        self._error[env_ids] = simulated_error(self._error_bound * start_term(self._env).follow("estimate", env_ids, 4))
 
 
 class HybridImpedanceAction(HybridAction, ImpedanceAction):

@@ -33,6 +33,15 @@ class ImpedanceAction(CartesianAction):
     def command(self) -> None:
         self._aim(self._target)
 
+    def controller(self) -> dict[str, object]:
+        law = (
+            "The joints' torques are J^T (stiffness * error - damping * velocity + payload_n along +z), plus those "
+            "that hold the arm's own weight. J, the error and the velocity are the tool centre point's, in the base's "
+            "axes. There is no inertial decoupling. The robot's own joint_stiffness and joint_damping act as well, "
+            "about the pose in which the episode starts."
+        )
+        return {"kind": "cartesian_impedance", "law": law} | super().controller()
+
     def _aim(self, target: torch.Tensor) -> None:
         half_yaw = target[:, 3:] / 2
         flat = torch.zeros_like(target[:, :2])

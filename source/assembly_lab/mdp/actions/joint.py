@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 import torch
 
 from assembly_lab.mdp.actions.impedance import ImpedanceAction
-from assembly_lab.mdp.actions.servo import ServoAction, send_positions
+from assembly_lab.mdp.actions.servo import ServoAction, joint_targets
 from assembly_lab.mdp.actions.targets import TargetAction
+from assembly_lab.quantities import Quantity
+from assembly_lab.robots.arm import joint_positions
 
 if TYPE_CHECKING:
     from assembly_lab.envs.env import AssemblyEnv
@@ -26,7 +28,10 @@ class JointAction(TargetAction):
         """The lead of the joints' targets that pulls the hand as a task-space ``lead`` would."""
 
     def measured(self) -> torch.Tensor:
-        return self._asset.data.joint_pos.torch[:, self._joints]
+        return joint_positions(self._asset)[:, self._joints]
+
+    def coordinates(self) -> tuple[str, ...]:
+        return tuple(self._asset.joint_names[: self.action_dim])
 
     def seek(self, lead: torch.Tensor) -> torch.Tensor:
         """The move is shortened as a whole, since clipping single joints would turn the hand off its course."""
@@ -56,6 +61,19 @@ class TorqueJointAction(JointAction, ImpedanceAction):
     def command(self) -> None:
         self._linearise()
 
+    def commands(self) -> dict[Quantity, torch.Tensor]:
+        return {joint_targets(self.coordinates()): self._target}
+
+    def controller(self) -> dict[str, object]:
+        law = (
+            "Each joint's torque is stiffness * error - damping * velocity, plus that which holds the arm's own weight "
+            "and payload_n at the tool centre point. The robot's own joint_stiffness and joint_damping act as well, "
+            "about the pose in which the episode starts."
+        )
+        gains = {"stiffness_nm_rad": self.cfg.joint_stiffness, "damping_nm_s_rad": self.cfg.joint_damping}
+        shared = {key: value for key, value in super().controller().items() if key in ("limits", "payload_n")}
+        return {"kind": "joint_impedance", "law": law} | gains | shared
+
     def apply_actions(self) -> None:
         damping = self._damping * self._asset.data.joint_vel.torch[:, self._joints]
         torque = self._stiffness * (self._target - self.measured()) - damping + self._gravity
@@ -74,5 +92,5 @@ class ServoJointAction(JointAction, ServoAction):
         held = torch.cat([lead[:, :5], self.lead()[:, 5:] * self.scale[5]], dim=1)
         return torch.cat([super().seek(held)[:, :5], jaw], dim=1)
 
-    def command(self) -> None:
-        send_positions(self._asset, self._joints, self._target)
+    def goal(self) -> torch.Tensor:
+        return self._target

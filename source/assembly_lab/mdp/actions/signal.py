@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 import torch
 from isaaclab.managers import ActionTerm, ActionTermCfg
 
+from assembly_lab.quantities import NO_FRAME, Quantity
+
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
 
@@ -34,6 +36,12 @@ class SignalAction(ActionTerm):
 
     def process_actions(self, actions: torch.Tensor) -> None:
         self._signal[:] = actions.clamp(-1.0, 1.0)
+
+    def commands(self) -> dict[Quantity, torch.Tensor]:
+        """An export's outputs."""
+        manager = self._env.action_manager
+        name = next(name for name in manager.active_terms if manager.get_term(name) is self)
+        return {Quantity(name, "-1 to 1", NO_FRAME, "The policy's own verdict: above 0 is yes."): self._signal}
 
     def apply_actions(self) -> None:
         """The simulator never hears of it."""

@@ -55,6 +55,15 @@ class TargetAction(ActionTerm):
     def command(self) -> None:
         """Hand the new target to the controller."""
 
+    def controller(self) -> dict[str, object]:
+        """For an export's contract: what carries the target out, and the limits that the target keeps to."""
+        limits = {name: getattr(self.cfg, name) for name in ("max_lead", "workspace_low", "workspace_high")}
+        return {"limits": {"coordinates": self.coordinates(), "max_step": self.cfg.scale, **limits}}
+
+    def coordinates(self) -> tuple[str, ...]:
+        """The names of the target's coordinates."""
+        return tuple(f"coordinate_{index}" for index in range(self.action_dim))
+
     def measured(self) -> torch.Tensor:
         """The value of each coordinate that the actions move, shape (num_envs, action_dim)."""
         return self.hand()

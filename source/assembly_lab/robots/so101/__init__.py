@@ -104,6 +104,7 @@ SO101 = CylindricalArm(
     hand_path=HAND_PATH,
     tcp_offset_m=-TCP_OFFSET_M,
     gripper=HingedJaw(joint=JAW_JOINT, link=MOVING_JAW, fixed_face_x_m=-0.0079, lever_m=JAW_LEVER_M),
+    lerobot_names=tuple(f"{joint}.pos" for joint in (*ARM_JOINTS, JAW_JOINT)),
     forward_kinematics=forward_kinematics,
     inverse_kinematics=inverse_kinematics,
 )

@@ -11,6 +11,7 @@ from isaaclab.utils.math import matrix_from_quat, wrap_to_pi
 
 from assembly_lab.envs.state import BodyState, OnePartState
 from assembly_lab.parts.gears import PRESSURE_ANGLE, GearSetCfg
+from assembly_lab.quantities import NO_FRAME, Quantity
 from assembly_lab.tasks.gear.mdp import stages
 
 if TYPE_CHECKING:
@@ -24,6 +25,11 @@ if TYPE_CHECKING:
         cfg: GearEnvCfg
         arm: CartesianArm
         state: GearState
+
+
+INSTALLED_ANGLE = Quantity(
+    "installed_angle", "rad", NO_FRAME, "The installed gear's true angle on its axle.", measurable=False
+)
 
 
 def mesh_error(parts: GearSetCfg, held: torch.Tensor, installed: torch.Tensor) -> torch.Tensor:
@@ -46,8 +52,7 @@ class GearState(OnePartState):
     def __init__(self, env: GearEnv, bodies: dict[str, BodyState]) -> None:
         super().__init__(env, bodies)
         self.parts: GearSetCfg = env.cfg.parts
-        installed = env.scene["installed"].data
-        seat = installed.root_link_pose_w.torch
+        seat = env.pose("installed")
         level = _levelling(seat[:, 3:])
         self.offset = (level @ (self.pose[:, :3] - seat[:, :3])[:, :, None])[:, :, 0]
         """From the seat to the centre of the gear's lower face (m), in the world's axes as tilted with the fixture."""
@@ -58,7 +63,8 @@ class GearState(OnePartState):
         self.tilt = torch.atan2(rotation[:, :2, 2].norm(dim=1), rotation[:, 2, 2])
         """Between the gear's axis and the shaft's (rad)."""
         yaw = torch.atan2(rotation[:, 1, 0], rotation[:, 0, 0]) - 2 * torch.atan2(seat[:, 5], seat[:, 6])
-        self.mesh_error = mesh_error(self.parts, yaw, installed.joint_pos.torch[:, 0])
+        angle = INSTALLED_ANGLE.read(lambda: env.scene["installed"].data.joint_pos.torch)
+        self.mesh_error = mesh_error(self.parts, yaw, angle[:, 0])
 
     @cached_property
     def on_shaft(self) -> torch.Tensor:

@@ -56,7 +56,7 @@ class VialState(OnePartState):
         """Of the fixed and the moving jaw on the vial (N), shape (num_envs, ticks, 2)."""
         self.held = self.jaw_forces.mean(dim=1).amin(dim=1) > HOLDING_N
 
-        rack = env.scene["rack"].data.root_link_pose_w.torch
+        rack = env.pose("rack")
         self._rack_axes = matrix_from_quat(rack[:, 3:])
         self._in_rack = ((self.bottom + origins - rack[:, :3])[:, None] @ self._rack_axes)[:, 0]
         off_centre = self._in_rack[:, :2].abs() - parts.pitch_m / 2

@@ -12,15 +12,24 @@ import torch
 from assembly_lab.mdp.senses import position_noise, wrench_beyond_tcp
 from assembly_lab.mdp.starts import pose_error
 from assembly_lab.parts.gears import GearSetCfg
+from assembly_lab.quantities import BASE, XYZ_M, Quantity
 from assembly_lab.tasks.gear.mdp.starts import grip_height
 
 if TYPE_CHECKING:
     from assembly_lab.tasks.gear.state import GearEnv
 
+SEAT_ESTIMATE = Quantity(
+    "seat_estimate",
+    "m",
+    BASE,
+    "Where the centre of the gear's lower face is believed to come to rest. Keep it fixed for an episode.",
+    XYZ_M,
+)
+
 
 def estimated_offset(env: GearEnv) -> torch.Tensor:
     """From the estimate of the seat to where the gear's lower face would be in a perfect grip (m), (num_envs, 3)."""
-    seat = env.scene["installed"].data.root_link_pose_w.torch[:, :3] - env.scene.env_origins
+    seat = SEAT_ESTIMATE.read(lambda: env.pose("installed")[:, :3] - env.scene.env_origins)
     offset = env.hand.tcp_pose()[:, :3] - seat + pose_error(env)
     offset[:, 2] -= grip_height(env.cfg.parts)
     return offset

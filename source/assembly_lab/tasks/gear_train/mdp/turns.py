@@ -11,6 +11,7 @@ import torch
 
 from assembly_lab.mdp.actions.gripper import GraspAction
 from assembly_lab.mdp.starts import pose_error, start_term
+from assembly_lab.quantities import BASE, NO_FRAME, XYZ_M, Quantity
 from assembly_lab.tasks.gear_train.layout import GEARS, MIDDLE, layout_of, of_gear
 from assembly_lab.tasks.gear_train.mdp.starts import head_start, tray_errors
 from assembly_lab.tasks.gear_train.state import seats
@@ -27,6 +28,16 @@ AT_SEAT_M = 0.015
 """Sideways, from the estimate of the seat."""
 PAST_EDGE = 0.75
 """A gear under this share of the height of the last edge in its way, teeth or shaft, would fall onto its seat."""
+
+_EACH_GEAR = "A row for each gear, in their order along the train. Only an episode's first step reads it."
+GEAR_ESTIMATES = Quantity(
+    "gear_estimates", "m", BASE, f"Where the centre of each gear's lower face lies on the tray. {_EACH_GEAR}", XYZ_M
+)
+SEAT_ESTIMATES = Quantity(
+    "seat_estimates", "m", BASE, f"Where that point is to come to rest on the base. {_EACH_GEAR}", XYZ_M
+)
+PAYLOAD = Quantity("payload_n", "N", BASE, "The weight of the held gear. It replaces the controller's payload_n.")
+PLACED = Quantity("gears_placed", "count", NO_FRAME, "How many gears it has let go at the estimates of their seats.")
 
 
 class TurnTakingGrasp(GraspAction):
@@ -88,14 +99,18 @@ class TurnTakingGrasp(GraspAction):
         self.turn += held & at_seat & ~self.closing()
         self._env.action_manager.get_term("arm").payload_n[:, 0] = self.payload_n()
 
+    def commands(self) -> dict[Quantity, torch.Tensor]:
+        payload = self._env.action_manager.get_term("arm").payload_n
+        return super().commands() | {PAYLOAD: payload, PLACED: self.turn[:, None].float()}
+
     def reset(self, env_ids: torch.Tensor | slice) -> None:
         """Take the one look at the tray and the base that an episode has."""
         env, start = self._env, start_term(self._env)
-        values = dict(zip(start.names, start.values[env_ids].T, strict=True))
-        origins = env.scene.env_origins[env_ids, None]
-        self._gears[env_ids] = env.state.position[env_ids] - origins - tray_errors(values)
-        self._seats[env_ids] = seats(env)[env_ids] - origins - pose_error(env)[env_ids, None]
-        self.turn[env_ids], carrying = head_start(values)
+        values = dict(zip(start.names, start.values.T, strict=True))
+        origins = env.scene.env_origins[:, None]
+        self._gears[env_ids] = GEAR_ESTIMATES.read(lambda: env.state.position - origins - tray_errors(values))[env_ids]
+        self._seats[env_ids] = SEAT_ESTIMATES.read(lambda: seats(env) - origins - pose_error(env)[:, None])[env_ids]
+        self.turn[env_ids], carrying = (each[env_ids] for each in head_start(values))
         self.assume(env_ids, -carrying[:, None].float())
         env.action_manager.get_term("arm").payload_n[env_ids, 0] = self.payload_n()[env_ids]
 
