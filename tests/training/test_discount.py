@@ -31,7 +31,9 @@ def launch(monkeypatch):
     def prepared(library, *overrides, training=True, checkpoint=None):
         entry = f"{library}_cfg_entry_point"
         monkeypatch.setitem(gym.spec(GEAR).kwargs, entry, cartpole.get(entry, lambda: {"horizon": 50}))
-        return TaskLaunch(Command(training, library, GEAR, entry, overrides, not training, checkpoint, None, Path))
+        return TaskLaunch(
+            Command(training, library, GEAR, entry, overrides, not training, checkpoint, None, None, Path)
+        )
 
     return prepared
 

@@ -26,6 +26,7 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Protocol
 from unittest import mock
 
+from assembly_lab import machine
 from assembly_lab.compat.cpu import prepare_simulator
 from assembly_lab.errors import InputError
 
@@ -50,6 +51,7 @@ class Command:
     play_mode: bool
     checkpoint: str | None
     max_iterations: int | None
+    device: str | None
 
     find_checkpoint: Callable[[RslRlBaseRunnerCfg], Path]
     """Isaac Lab's own search, for ``latest``, ``best``, a URL, or no ``--checkpoint`` in play. For rsl_rl only."""
@@ -112,9 +114,7 @@ def _simulate_without_gpu(
 
 def _learn_without_gpu(agent_cfg: object) -> None:
     """``--device`` moves only the simulator, and rsl_rl's agents ask for ``cuda:0``."""
-    import torch
-
-    if "device" in getattr(agent_cfg, "__dict__", ()) and not torch.cuda.device_count():
+    if "device" in getattr(agent_cfg, "__dict__", ()) and not machine.gpus():
         vars(agent_cfg)["device"] = "cpu"
 
 
@@ -178,6 +178,7 @@ class _Hooks:
             play_mode=play_mode,
             checkpoint=getattr(self._args, "checkpoint", None),
             max_iterations=getattr(self._args, "max_iterations", None),
+            device=getattr(self._args, "device", None),
             find_checkpoint=self._find_checkpoint,
         )
         launch: Launch = pkgutil.resolve_name(self._prepare)(command)

@@ -10,14 +10,12 @@ from isaaclab.utils import configclass
 from isaaclab.utils.math import quat_from_matrix
 from isaaclab_newton.renderers import NewtonWarpRendererCfg
 
-from assembly_lab.envs.env_cfg import HAS_GPU, AssemblyEnvCfg
+from assembly_lab.envs.env_cfg import CAMERA_CPU_ENVS, GPU_ENVS, HAS_GPU, AssemblyEnvCfg
 from assembly_lab.mdp import camera
 from assembly_lab.mdp.actions import targets
 from assembly_lab.robots.arm import ROBOT_PATH
 
 type Vector = tuple[float, float, float]
-
-CAMERA_ENVS = 1024 if HAS_GPU else 64
 
 
 def wrist_camera(hand_path: str, eye: Vector, lookat: Vector, up: Vector, width_over_distance: float) -> CameraCfg:
@@ -60,7 +58,7 @@ def add_wrist_camera(
     Each episode varies the camera's mounting, and the colours of ``things``, which are prims of the env.
     """
     arm = cfg.arm()
-    cfg.scene.num_envs = CAMERA_ENVS
+    cfg.scene.num_envs = GPU_ENVS if HAS_GPU else CAMERA_CPU_ENVS
     setattr(cfg.scene, camera.CAMERA, wrist_camera(arm.hand_path, eye, lookat, up, width_over_distance))
     cfg.observations.proprioception = ProprioceptionCfg()
     cfg.observations.image = ImageCfg()

@@ -9,7 +9,7 @@ from isaaclab.assets import ArticulationCfg, AssetBaseCfg
 from isaaclab.envs import ManagerBasedRLEnvCfg
 from isaaclab.managers import ActionTermCfg, EventTermCfg
 from isaaclab.scene import InteractiveSceneCfg
-from isaaclab.sensors import ContactSensorCfg
+from isaaclab.sensors import CameraCfg, ContactSensorCfg
 from isaaclab.utils import configclass
 from isaaclab_newton.physics import MJWarpSolverCfg, NewtonCfg, NewtonShapeCfg
 from isaaclab_ov.physics import OvPhysxCfg
@@ -27,6 +27,7 @@ from assembly_lab.robots.arm import Arm
 
 HAS_GPU = machine.gpus() > 0
 DEVICE = "cuda:0" if HAS_GPU else "cpu"
+GPU_ENVS, CPU_ENVS, CAMERA_CPU_ENVS = 1024, 256, 64
 ENV_SPACING_M = 1.2
 """It leaves 0.25 m or more between tables. Of an arm, only the hand collides, and a lost part ends its episode."""
 
@@ -80,7 +81,7 @@ class Parts(Protocol):
 class AssemblySceneCfg(InteractiveSceneCfg):
     """A table and a robot, which is the config's arm unless it is given here. A task adds its parts and sensors."""
 
-    num_envs: int = 1024 if HAS_GPU else 256
+    num_envs: int = GPU_ENVS if HAS_GPU else CPU_ENVS
     env_spacing: float = ENV_SPACING_M
     table = TABLE_CFG
     robot: ArticulationCfg | None = None
@@ -125,6 +126,11 @@ class AssemblyEnvCfg(ManagerBasedRLEnvCfg):
     def arm(self) -> Arm:
         """The description of the task's arm."""
         raise InputError(f"{type(self).__name__} has no arm. Derive from a config in the task's config/ folder.")
+
+    def cpu_envs(self) -> int:
+        """How many envs train on a CPU by default."""
+        cameras = any(isinstance(entity, CameraCfg) for entity in vars(self.scene).values())
+        return CAMERA_CPU_ENVS if cameras else CPU_ENVS
 
     def payload_kg(self) -> float:
         """What the arm's controller is told that its hand carries. It is never the mass that an episode draws."""

@@ -88,7 +88,6 @@ def write_export(env: AssemblyEnv, setup: Setup, folder: Path) -> None:
     graph = build_graph(tracing.trace(env, setup.checkpoint))
     episodes = checking.record(env, setup, graph, range(CHECKED_EPISODES))
     differences = checking.differences(graph, episodes)
-    print("DIFF", differences)
     checking.require_agreement(differences)
     contract = json.dumps(describe(env, setup, graph, episodes, differences), indent=2, allow_nan=False)
 

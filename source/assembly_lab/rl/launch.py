@@ -10,10 +10,12 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from assembly_lab.config.devices import choose_device
 from assembly_lab.config.presets import SELECTORS
 from assembly_lab.config.resolving import Purpose, resolve
 from assembly_lab.config.runs import Run, open_run
 from assembly_lab.contract import task_offer
+from assembly_lab.envs.env_cfg import GPU_ENVS, HAS_GPU, AssemblyEnvCfg
 from assembly_lab.errors import InputError
 from assembly_lab.machine import collector_paused
 from assembly_lab.rl.checkpoint import CheckpointFile, read_checkpoint
@@ -76,6 +78,7 @@ class TaskLaunch:
             agent_entry=command.agent_entry,
             play_mode=command.play_mode,
         )
+        self._place()
         share_discount(self.env_cfg, self.agent_cfg, self._typed, training=command.training and not distilling)
         if self.checkpoint and not run:
             notes.append(f"{self.checkpoint} has no params/ beside it, so none of its run's settings is restored.")
@@ -91,6 +94,15 @@ class TaskLaunch:
         from assembly_lab.rl.runner import Runner
 
         return Runner(env, agent_cfg, log_dir, self._file, self._resumption)
+
+    def _place(self) -> None:
+        """Isaac Lab's ``--device`` moves the simulator alone. The agent and the default env count follow it here."""
+        device = self.env_cfg.sim.device = choose_device(self._command.device or self.env_cfg.sim.device)
+        if hasattr(self.agent_cfg, "device") and "agent.device" not in self._typed:
+            self.agent_cfg.device = device
+        sized_for_gpu = HAS_GPU and self.env_cfg.scene.num_envs == GPU_ENVS and "env.scene.num_envs" not in self._typed
+        if device == "cpu" and sized_for_gpu and isinstance(self.env_cfg, AssemblyEnvCfg):
+            self.env_cfg.scene.num_envs = self.env_cfg.cpu_envs()
 
     def _purpose(self, file: CheckpointFile, run: Run | None, distilling: bool) -> Purpose:
         """What the checkpoint is for: to be played, to be trained further, or to teach a student."""

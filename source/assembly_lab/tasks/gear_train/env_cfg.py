@@ -9,7 +9,7 @@ from isaaclab.utils import configclass
 from isaaclab_tasks.utils import PresetCfg
 
 from assembly_lab.envs import terms
-from assembly_lab.envs.env_cfg import HAS_GPU, ActionsCfg, AssemblyEnvCfg, AssemblySceneCfg
+from assembly_lab.envs.env_cfg import GPU_ENVS, HAS_GPU, ActionsCfg, AssemblyEnvCfg, AssemblySceneCfg
 from assembly_lab.mdp.actions.cfg import GraspActionCfg, Workspace
 from assembly_lab.mdp.annealing import annealing
 from assembly_lab.mdp.conditions import widen_ranges
@@ -25,6 +25,7 @@ from assembly_lab.tasks.gear_train.mdp.success import gear_dropped, train_assemb
 
 WORKSPACE = Workspace(low=(0.25, -0.3, 0.012, -1.5), high=(0.75, 0.3, 0.25, 1.5))
 """Of the TCP's target: x, y, z (m) and yaw (rad)."""
+CPU_ENVS = 96
 FIXTURES = ("Base", "Tray", "Table")
 
 
@@ -43,7 +44,7 @@ class PartsCfg(PresetCfg):
 
 @configclass
 class SceneCfg(AssemblySceneCfg):
-    num_envs: int = 1024 if HAS_GPU else 96
+    num_envs: int = GPU_ENVS if HAS_GPU else CPU_ENVS
     base: RigidObjectCfg = generated_body("Base", "train_base", (0.5, -0.15, 0.005))
     tray: RigidObjectCfg = generated_body("Tray", "train_tray", (0.5, 0.15, 0.005))
     gear1: RigidObjectCfg = _gear(0)
@@ -109,6 +110,9 @@ class GearTrainEnvCfg(AssemblyEnvCfg):
         self.scene.finger_contact = terms.contact_sensor(f"{hand}/.*finger", *FIXTURES)
         self.start_from(starts.TrainStart, starts.STARTS, starts.RANDOMISATION)
         self.set_view(eye=(0.85, -0.2, 0.26), lookat=(0.5, 0.0, 0.03))
+
+    def cpu_envs(self) -> int:
+        return CPU_ENVS
 
     def start_scales(self) -> dict[str, float]:
         """None: ``mass_scale`` is a factor on each gear's own mass."""
