@@ -1,4 +1,4 @@
-"""Train a task from scratch with its defaults, and make the final checkpoint the shipped one.
+"""Train a task from scratch, and make the final checkpoint the shipped one.
 
 uv run python scripts/rebuild_checkpoint.py AssemblyLab-Seat-Gear-Franka
 """
@@ -17,17 +17,29 @@ import assembly_lab.tasks  # noqa: F401
 from assembly_lab.config.runs import open_run
 from assembly_lab.contract import task_offer
 from assembly_lab.rl.checkpoint import Checkpoint
+from assembly_lab.runtime.commands import TRAIN, flags
 
 LOCAL_PATHS = re.compile(r"^(\s*(?:log_dir|cooked_collider_cache_dir|dataset_export_dir_path):).*$", re.MULTILINE)
 RESUMED_FROM = re.compile(r"^(load_checkpoint: ).*/([^/\n]+)/?$", re.MULTILINE)
+STAGES = {
+    "AssemblyLab-Seat-Gear-Franka": ["", "--num_envs 192 --max_iterations 130 presets=wide"],
+    "AssemblyLab-Place-Vial-SO101": [
+        "--num_envs 128 --max_iterations 70 presets=tight,wide agent.algorithm.imitation_iterations=70",
+        "--num_envs 128 --max_iterations 5 env.parts=default",
+    ],
+}
+"""The arguments of each run, which goes on from the one before. Any other task has one run, with its defaults."""
 
 
 def train(task: str) -> Path:
-    """Run Isaac Lab's trainer, and return the run folder."""
-    stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
-    isaaclab = Path(sys.executable).with_name("isaaclab")
-    subprocess.run([isaaclab, "train", "--task", task, "--device", "cpu", "--run_timestamp", stamp], check=True)
-    return next(Path("logs/rsl_rl").glob(f"*/{stamp}"))
+    """Run Isaac Lab's trainer for each stage, and return the last run folder."""
+    run = Path()
+    for index, stage in enumerate(STAGES.get(task, [""])):
+        stamp = datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+        options = flags(task=task, device="cpu", run_timestamp=stamp, checkpoint=run if index else None)
+        subprocess.run([*TRAIN, *options, *stage.split()], check=True)
+        run = next(Path("logs/rsl_rl").glob(f"*/{stamp}"))
+    return run
 
 
 def ship(task: str, folder: Path) -> None:

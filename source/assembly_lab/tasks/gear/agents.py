@@ -17,7 +17,7 @@ class GearPPOCfg(AssemblyPPOCfg):
 @configclass
 class GearStudentCfg(StudentCfg):
     experiment_name: str = "seat_gear_camera"
-    max_iterations: int = 150
+    max_iterations: int = 110
     teacher: RslRlMLPModelCfg = GearPPOCfg().actor
 
     def __post_init__(self) -> None:

@@ -10,7 +10,7 @@ from assembly_lab.rl.agent_cfg import AssemblyPPOCfg, WarmStartPPOCfg
 @configclass
 class GearTrainPPOCfg(AssemblyPPOCfg):
     experiment_name: str = "assemble_gears"
-    max_iterations: int = 120
+    max_iterations: int = 90
     num_steps_per_env: int = 24
     save_interval: int = 40
 
@@ -20,7 +20,7 @@ class GearTrainPPOCfg(AssemblyPPOCfg):
         self.actor.distribution_cfg.init_std = 0.04
         self.algorithm = WarmStartPPOCfg(**self.algorithm.to_dict()).replace(
             class_name=WarmStartPPOCfg().class_name,
-            imitation_iterations=120,
+            imitation_iterations=90,
             imitation_updates=500,
             gamma=0.995,
             learning_rate=3e-5,

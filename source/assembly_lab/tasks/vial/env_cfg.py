@@ -19,6 +19,7 @@ from assembly_lab.envs.env_cfg import AssemblyEnvCfg, AssemblySceneCfg
 from assembly_lab.mdp.actions import targets
 from assembly_lab.mdp.actions.cfg import Workspace
 from assembly_lab.mdp.annealing import annealing
+from assembly_lab.mdp.conditions import widen_ranges
 from assembly_lab.mdp.disturbances import disturb
 from assembly_lab.parts.spawn_cfg import generated_body
 from assembly_lab.parts.vials import VialSetCfg
@@ -33,6 +34,13 @@ WORKSPACE = Workspace(low=(-0.8, 0.1, 0.008, -0.3, -1.0, -0.1), high=(1.3, 0.38,
 """Of the target: azimuth, radius (m), height (m), pitch, roll and the jaw (rad)."""
 HYBRID = {"controller": "assembly_lab.tasks.vial.scripted.expert:plan", "estimate_error": (0.008, 0.008, 0.0, 0.1)}
 """The fields of the action under ``presets=hybrid``."""
+WIDER = {
+    "vial_x_m": (-0.045, 0.045),
+    "vial_y_m": (-0.06, 0.06),
+    "heading_rad": (-0.525, 0.525),
+    "friction": (0.5, 1.5),
+    "mass_kg": (0.01, 0.04),
+}
 DISTURBANCES = {
     "share": 0.8,
     "action_delay_steps": (0, 1),
@@ -44,7 +52,7 @@ DISTURBANCES = {
         "contact_force": 0.1,
     },
 }
-"""Under ``presets=wide``, training has the ``robust`` protocol's delay and noise."""
+"""Under ``presets=wide``, training has the ``robust`` protocol's vials, delay and noise."""
 
 
 @configclass
@@ -104,6 +112,7 @@ class TerminationsCfg:
 class CurriculumCfg:
     hack_warnings = terms.HACK_WARNINGS
     anneal = annealing(STAGES, VialPPOCfg())
+    wider = preset(default=None, wide=CurriculumTermCfg(func=widen_ranges, params={"ranges": WIDER, "share": 0.6}))
     disturbed = preset(default=None, wide=CurriculumTermCfg(func=disturb, params=DISTURBANCES))
 
 

@@ -2,7 +2,7 @@ seed: 42
 device: cpu
 num_steps_per_env: 16
 init_at_random_ep_len: false
-max_iterations: 80
+max_iterations: 130
 empirical_normalization: {}
 obs_groups:
   actor:
@@ -19,7 +19,7 @@ neptune_project: isaaclab
 wandb_project: isaaclab
 resume: false
 load_run: .*
-load_checkpoint: model_.*.pt
+load_checkpoint: pretrained
 class_name: OnPolicyRunner
 actor:
   class_name: MLPModel
@@ -44,7 +44,7 @@ critic:
   obs_normalization: true
   distribution_cfg: null
 algorithm:
-  class_name: assembly_lab.mdp.ppo:SharedGammaPPO
+  class_name: assembly_lab.rl.ppo:SharedGammaPPO
   num_learning_epochs: 8
   num_mini_batches: 4
   learning_rate: 0.001

@@ -1,4 +1,4 @@
-class_type: assembly_lab.mdp.env:AssemblyEnv
+class_type: assembly_lab.envs.env:AssemblyEnv
 sim:
   device: cpu
   dt: 0.008333333333333333
@@ -28,11 +28,11 @@ sim:
     enable_enhanced_determinism: false
     enable_external_forces_every_iteration: true
     gpu_max_rigid_contact_count: 8388608
-    gpu_max_rigid_patch_count: 1048576
+    gpu_max_rigid_patch_count: 163840
     gpu_found_lost_pairs_capacity: 2097152
     gpu_found_lost_aggregate_pairs_capacity: 33554432
     gpu_total_aggregate_pairs_capacity: 2097152
-    gpu_collision_stack_size: 268435456
+    gpu_collision_stack_size: 67108864
   create_stage_in_memory: false
   logging_level: WARNING
   save_logs_to_file: true
@@ -115,7 +115,7 @@ seed: 42
 decimation: 8
 scene:
   class_type: isaaclab.scene.interactive_scene:InteractiveScene
-  num_envs: 256
+  num_envs: 192
   env_spacing: 1.2
   lazy_sensor_update: true
   replicate_physics: true
@@ -131,18 +131,21 @@ scene:
     cloning_contexts: null
     prim_path: /World/envs/env_[^/]+/Table
     spawn:
-      func: assembly_lab.assets.spawners:table
+      func: assembly_lab.parts.spawners:table
       visible: true
       semantic_tags: null
       copy_from_source: true
       spawn_path: /World/envs/env_0/Table
       parts:
+        source: null
+        source_files_sha256: null
+        source_sha256: null
+        clearance_m: 0.0005
         module_m: 0.002
         teeth: 20
         installed_teeth: 30
         face_width_m: 0.01
         bore_m: 0.01
-        clearance_m: 0.0005
         backlash_m: 0.0003
         chamfer_m: 0.0005
         shaft_height_m: 0.02
@@ -174,18 +177,21 @@ scene:
     cloning_contexts: null
     prim_path: /World/envs/env_[^/]+/Robot
     spawn:
-      func: assembly_lab.assets.spawners:panda_arm
+      func: assembly_lab.robots.franka.spawner:spawn
       visible: true
       semantic_tags: null
       copy_from_source: true
       spawn_path: /World/envs/env_0/Robot
       parts:
+        source: null
+        source_files_sha256: null
+        source_sha256: null
+        clearance_m: 0.0005
         module_m: 0.002
         teeth: 20
         installed_teeth: 30
         face_width_m: 0.01
         bore_m: 0.01
-        clearance_m: 0.0005
         backlash_m: 0.0003
         chamfer_m: 0.0005
         shaft_height_m: 0.02
@@ -274,18 +280,21 @@ scene:
     cloning_contexts: null
     prim_path: /World/envs/env_[^/]+/Base
     spawn:
-      func: assembly_lab.assets.spawners:gear_base
+      func: assembly_lab.parts.spawners:gear_base
       visible: true
       semantic_tags: null
       copy_from_source: true
       spawn_path: /World/envs/env_0/Base
       parts:
+        source: null
+        source_files_sha256: null
+        source_sha256: null
+        clearance_m: 0.0005
         module_m: 0.002
         teeth: 20
         installed_teeth: 30
         face_width_m: 0.01
         bore_m: 0.01
-        clearance_m: 0.0005
         backlash_m: 0.0003
         chamfer_m: 0.0005
         shaft_height_m: 0.02
@@ -317,18 +326,21 @@ scene:
     cloning_contexts: null
     prim_path: /World/envs/env_[^/]+/Installed
     spawn:
-      func: assembly_lab.assets.spawners:installed_gear
+      func: assembly_lab.parts.spawners:installed_gear
       visible: true
       semantic_tags: null
       copy_from_source: true
       spawn_path: /World/envs/env_0/Installed
       parts:
+        source: null
+        source_files_sha256: null
+        source_sha256: null
+        clearance_m: 0.0005
         module_m: 0.002
         teeth: 20
         installed_teeth: 30
         face_width_m: 0.01
         bore_m: 0.01
-        clearance_m: 0.0005
         backlash_m: 0.0003
         chamfer_m: 0.0005
         shaft_height_m: 0.02
@@ -388,18 +400,21 @@ scene:
     cloning_contexts: null
     prim_path: /World/envs/env_[^/]+/Gear
     spawn:
-      func: assembly_lab.assets.spawners:held_gear
+      func: assembly_lab.parts.spawners:held_gear
       visible: true
       semantic_tags: null
       copy_from_source: true
       spawn_path: /World/envs/env_0/Gear
       parts:
+        source: null
+        source_files_sha256: null
+        source_sha256: null
+        clearance_m: 0.0005
         module_m: 0.002
         teeth: 20
         installed_teeth: 30
         face_width_m: 0.01
         bore_m: 0.01
-        clearance_m: 0.0005
         backlash_m: 0.0003
         chamfer_m: 0.0005
         shaft_height_m: 0.02
@@ -639,7 +654,7 @@ observations:
     flatten_history_dim: true
     history_order: term
     gear_offset:
-      func: assembly_lab.tasks.gear.observations:gear_offset
+      func: assembly_lab.tasks.gear.mdp.observations:gear_offset
       params: {}
       modifiers: null
       noise: null
@@ -651,7 +666,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     gear_offset_near:
-      func: assembly_lab.tasks.gear.observations:gear_offset_near
+      func: assembly_lab.tasks.gear.mdp.observations:gear_offset_near
       params:
         scale_m: 0.002
       modifiers: null
@@ -664,7 +679,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     gear_tilt:
-      func: assembly_lab.tasks.gear.observations:gear_tilt
+      func: assembly_lab.tasks.gear.mdp.observations:gear_tilt
       params: {}
       modifiers: null
       noise: null
@@ -676,7 +691,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     mesh_phase:
-      func: assembly_lab.tasks.gear.observations:mesh_phase
+      func: assembly_lab.tasks.gear.mdp.observations:mesh_phase
       params: {}
       modifiers: null
       noise: null
@@ -688,7 +703,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     gear_velocity:
-      func: assembly_lab.tasks.gear.observations:gear_velocity
+      func: assembly_lab.tasks.gear.mdp.observations:gear_velocity
       params: {}
       modifiers: null
       noise: null
@@ -702,7 +717,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     contact_force:
-      func: assembly_lab.tasks.gear.observations:contact_force
+      func: assembly_lab.tasks.gear.mdp.observations:contact_force
       params: {}
       modifiers: null
       noise: null
@@ -716,7 +731,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     target_lead:
-      func: assembly_lab.mdp.targets:target_lead
+      func: assembly_lab.mdp.actions.targets:target_lead
       params: {}
       modifiers: null
       noise: null
@@ -729,7 +744,7 @@ observations:
       flatten_history_dim: true
 actions:
   arm:
-    class_type: assembly_lab.mdp.impedance:ImpedanceAction
+    class_type: assembly_lab.mdp.actions.impedance:ImpedanceAction
     asset_name: robot
     debug_vis: false
     clip: null
@@ -770,9 +785,10 @@ actions:
     - 4.0
     - 4.0
     - 2.0
+    payload_kg: null
 events:
   start:
-    func: assembly_lab.tasks.gear.starts:GearStart
+    func: assembly_lab.tasks.gear.mdp.starts:GearStart
     params:
       starts:
         fixture_x_m: !!python/tuple
@@ -942,6 +958,11 @@ rewards:
         - null
         preserve_order: false
     weight: -1.0
+  excess_force:
+    func: assembly_lab.mdp.rewards:excess_force
+    params:
+      free_n: 12.0
+    weight: -0.1
 terminations:
   invalid_state:
     func: assembly_lab.mdp.terminations:invalid_state
@@ -954,12 +975,12 @@ terminations:
       limit_n: 80.0
     time_out: false
   gear_dropped:
-    func: assembly_lab.tasks.gear.success:gear_dropped
+    func: assembly_lab.tasks.gear.mdp.success:gear_dropped
     params:
       slip_m: 0.012
     time_out: false
   success:
-    func: assembly_lab.tasks.gear.success:gear_seated
+    func: assembly_lab.tasks.gear.mdp.success:gear_seated
     params:
       height_m: 0.0005
       tilt_rad: 0.026
@@ -983,16 +1004,60 @@ curriculum:
       up: 0.2
       down: 0.1
   anneal: null
+  wider:
+    func: assembly_lab.mdp.conditions:widen_ranges
+    params:
+      ranges:
+        offset_x_m: !!python/tuple
+        - -0.03
+        - 0.03
+        offset_y_m: !!python/tuple
+        - -0.03
+        - 0.03
+        height_m: !!python/tuple
+        - 0.015
+        - 0.045
+        friction: !!python/tuple
+        - 0.3
+        - 1.0
+        pose_error_x_m: !!python/tuple
+        - -0.0005
+        - 0.0005
+        pose_error_y_m: !!python/tuple
+        - -0.0005
+        - 0.0005
+        pose_error_z_m: !!python/tuple
+        - -0.0005
+        - 0.0005
+      share: 0.6
+  disturbed:
+    func: assembly_lab.mdp.disturbances:disturb
+    params:
+      share: 0.7
+      action_delay_steps: !!python/tuple
+      - 0
+      - 1
+      observation_noise:
+        gear_offset: 0.0002
+        gear_offset_near: 0.0002
+        gear_tilt: 0.002
+        mesh_phase: 0.05
+        gear_velocity: 0.002
+        contact_force: 0.5
 commands: null
 state_type: assembly_lab.tasks.gear.state:GearState
-part_name: gear
+part_names: !!python/tuple
+- gear
 parts:
+  source: null
+  source_files_sha256: null
+  source_sha256: null
+  clearance_m: 0.0005
   module_m: 0.002
   teeth: 20
   installed_teeth: 30
   face_width_m: 0.01
   bore_m: 0.01
-  clearance_m: 0.0005
   backlash_m: 0.0003
   chamfer_m: 0.0005
   shaft_height_m: 0.02

@@ -72,4 +72,6 @@ class FrankaGearCameraEnvCfg(FrankaGearEnvCfg):
 
 
 OFFER = replace(gear_offer(FRANKA), pretrained=PRETRAINED / "gear")
-CAMERA_OFFER = replace(OFFER, expert=SightedExpert, pretrained=None, teacher_task="AssemblyLab-Seat-Gear-Franka")
+CAMERA_OFFER = replace(
+    OFFER, expert=SightedExpert, pretrained=PRETRAINED / "gear_camera", teacher_task="AssemblyLab-Seat-Gear-Franka"
+)

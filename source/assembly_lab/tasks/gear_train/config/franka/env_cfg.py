@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from isaaclab.utils import configclass
 
 from assembly_lab.mdp.actions.cfg import ImpedanceActionCfg, cartesian_action
@@ -9,6 +11,7 @@ from assembly_lab.robots.arm import CartesianArm
 from assembly_lab.robots.franka import FRANKA
 from assembly_lab.tasks.gear_train.env_cfg import WORKSPACE, GearTrainEnvCfg
 from assembly_lab.tasks.gear_train.offer import train_offer
+from assembly_lab.tasks.registration import PRETRAINED
 
 
 @configclass
@@ -34,4 +37,4 @@ class FrankaGearTrainEnvCfg(GearTrainEnvCfg):
         )
 
 
-OFFER = train_offer(FRANKA)
+OFFER = replace(train_offer(FRANKA), pretrained=PRETRAINED / "gear_train")

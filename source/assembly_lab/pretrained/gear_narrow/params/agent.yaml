@@ -1,0 +1,67 @@
+seed: 42
+device: cpu
+num_steps_per_env: 16
+init_at_random_ep_len: false
+max_iterations: 80
+empirical_normalization: {}
+obs_groups:
+  actor:
+  - policy
+  critic:
+  - policy
+clip_actions: null
+check_for_nan: true
+save_interval: 25
+experiment_name: seat_gear
+run_name: ''
+logger: tensorboard
+neptune_project: isaaclab
+wandb_project: isaaclab
+resume: false
+load_run: .*
+load_checkpoint: model_.*.pt
+class_name: OnPolicyRunner
+actor:
+  class_name: MLPModel
+  hidden_dims:
+  - 128
+  - 128
+  activation: elu
+  obs_normalization: true
+  distribution_cfg:
+    class_name: GaussianDistribution
+    init_std: 0.4
+    std_type: log
+    std_range: !!python/tuple
+    - 1.0e-06
+    - 1000000.0
+critic:
+  class_name: MLPModel
+  hidden_dims:
+  - 128
+  - 128
+  activation: elu
+  obs_normalization: true
+  distribution_cfg: null
+algorithm:
+  class_name: assembly_lab.mdp.ppo:SharedGammaPPO
+  num_learning_epochs: 8
+  num_mini_batches: 4
+  learning_rate: 0.001
+  schedule: adaptive
+  gamma: 0.98
+  lam: 0.9
+  entropy_coef: 0.0
+  desired_kl: 0.02
+  max_grad_norm: 1.0
+  optimizer: adam
+  value_loss_coef: 0.5
+  use_clipped_value_loss: false
+  clip_param: 0.2
+  normalize_advantage_per_mini_batch: false
+  share_cnn_encoders: false
+  use_mixed_precision: false
+  rnd_cfg: null
+  symmetry_cfg: null
+torch_compile_mode: null
+policy: {}
