@@ -28,6 +28,8 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 from rich.table import Table
 
+from assembly_lab import machine
+
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
     from isaaclab.envs.common import VecEnvStepReturn
@@ -212,7 +214,7 @@ def main() -> None:
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             rows.append(process.submit(measure, *case, args.device, args.steps).result())
     cpu = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    hardware = {"cpu": cpu[1] if cpu else platform.machine(), "cores": os.cpu_count(), "device": rows[0]["device"]}
+    hardware = {"cpu": cpu[1] if cpu else platform.machine(), "cores": machine.cores(), "device": rows[0]["device"]}
     if args.json:
         print(json.dumps({"hardware": hardware, "steps": args.steps, "rows": rows}, indent=2))
         return

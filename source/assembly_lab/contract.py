@@ -167,6 +167,9 @@ class TaskOffer:
     peak_force: Callable[[ManagerBasedRLEnv], torch.Tensor] | None = None
     """The largest load (N) in the last control step, (num_envs,), where the ``part_contact`` sensor alone is not it."""
 
+    instruction: str = ""
+    """The job in one sentence, as a person would ask for it. Datasets carry it."""
+
 
 def reset_policies(policies: Iterable[Policy], dones: torch.Tensor) -> None:
     """Tell those of the policies that have a memory which episodes ended."""

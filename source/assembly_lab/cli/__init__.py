@@ -31,6 +31,7 @@ COMMANDS = (
     "drive",
     "study",
     "export",
+    "record",
     "check",
 )
 

@@ -25,11 +25,11 @@ def run(args: argparse.Namespace) -> int:
 
         folder = export(**{name: value for name, value in vars(args).items() if name != "run"})
         contract = json.loads((folder / CONTRACT).read_text(encoding="utf-8"))
-        check, inputs = contract["check"], contract["inputs"]
+        check, inputs, outputs = contract["check"], contract["inputs"], contract["outputs"]
         lines = [
             f"Exported {contract['checkpoint']['file']} of {contract['task']} to {folder}",
             f"Inputs: {', '.join(port['name'] for port in inputs)}",
-            f"Outputs, at {contract['control_rate_hz']:g} Hz: {', '.join(port['name'] for port in contract['outputs'])}",
+            f"Outputs, at {contract['control_rate_hz']:g} Hz: {', '.join(port['name'] for port in outputs)}",
             f"Over {check['episodes']} episodes of {check['steps']} steps in all, it differs from the checkpoint by at "
             f"most {max(check['largest_difference'].values()):.1e}.",
             *(f"Note: {note}" for note in contract["notes"]),

@@ -17,7 +17,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("study", metavar="NAME|FILE", help="gear_rewards, gear_actions or a YAML file")
     add("--output", type=Path, default=Path("results/studies"), metavar="DIR", help="default: results/studies")
-    add("--device", type=_device, metavar="D", help="cpu, cuda or cuda:N; default: CUDA where a job finds one")
+    add(
+        "--device",
+        type=_device,
+        metavar="D",
+        help="cpu, cuda or cuda:N; default: CUDA here if any, and on a cluster",
+    )
     add("--table_only", action="store_true", help="run nothing: write the table and page of what has finished")
     add("overrides", nargs="*", metavar="OVERRIDE", help="for every variant, or such as hydra/launcher=joblib")
 

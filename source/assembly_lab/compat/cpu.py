@@ -2,17 +2,36 @@
 
 from __future__ import annotations
 
+import ctypes
 import functools
 import os
+from collections.abc import Mapping
 
 from assembly_lab import machine
+from assembly_lab.errors import InputError
+
+OVPHYSX_LIBRARIES = {"libGL.so.1": "libgl1", "libX11.so.6": "libx11-6", "libgomp.so.1": "libgomp1"}
+"""The system's libraries that it links to and a server may lack, with their Debian packages."""
 
 
 def prepare_simulator(physics: object) -> None:
     """Call between the launch and the creation of an env, with the config of its physics."""
     _allow_pinned_memory_without_cuda()
     if is_ovphysx(physics):
+        require_libraries(OVPHYSX_LIBRARIES)
         _fit_physx_threads()
+
+
+def require_libraries(packages: Mapping[str, str]) -> None:
+    """Name those that are missing. ``ovphysx`` would only say that a version probe failed with code 99."""
+    for library in packages:
+        try:
+            ctypes.CDLL(library)
+        except OSError as error:
+            raise InputError(
+                f"The ovphysx backend needs {library}, even with no display: {error}. On Debian or Ubuntu, run "
+                f"`apt-get install {' '.join(packages.values())}`."
+            ) from error
 
 
 def is_ovphysx(physics: object) -> bool:

@@ -1,10 +1,17 @@
-"""Reaching the scene that a camera draws."""
+"""Reaching the scene that a camera draws, carrying the camera on a link, and drawing with more than one core."""
 
 from __future__ import annotations
 
+import functools
+import itertools
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    import torch
+    import warp as wp
     from isaaclab.sensors import Camera
     from newton import Model
 
@@ -12,3 +19,56 @@ if TYPE_CHECKING:
 def drawn_model(camera: Camera) -> Model:
     """The Newton model that the Warp renderer draws. Isaac Lab 3.0.0's colour events only draw colours at random."""
     return camera._renderer.backend.model
+
+
+def pose_camera(camera: Camera, poses: Callable[[], tuple[torch.Tensor, torch.Tensor]]) -> None:
+    """Have a camera take every env's position and quaternion (OpenGL's axes) from ``poses``.
+
+    Under Isaac Sim, Isaac Lab 3.0.0 reads them from Fabric, which a headless step does not refresh.
+    """
+    import warp as wp
+
+    def world_poses(indices: wp.array | None = None) -> tuple[SimpleNamespace, ...]:
+        chosen = slice(None) if indices is None else wp.to_torch(indices).long()
+        return tuple(SimpleNamespace(warp=wp.from_torch(each[chosen].contiguous())) for each in poses())
+
+    camera._view.get_world_poses = world_poses
+
+
+@functools.cache
+def render_on_every_core() -> None:
+    """Warp 1.17 runs a kernel on one core, so Newton 1.6's renderer leaves the others idle. Give each some envs."""
+    import warp as wp
+    from newton._src.sensors.warp_raytrace import render_context
+
+    render_context.wp = SimpleNamespace(**vars(wp) | {"launch": _launch_in_threads})
+
+
+def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[object], **options: object) -> None:
+    import torch
+    import warp as wp
+
+    named = dict(zip((argument.label for argument in kernel.adj.args), inputs, strict=False))
+    shapes_only = "out_color" in named and not named["bvh_particles_size"] and not named["triangle_mesh_id"]
+    if not shapes_only or options["device"] != "cpu" or torch.get_num_threads() == 1:
+        wp.launch(kernel, dim, inputs, **options)
+        return
+    worlds, roots = named["world_count"], wp.to_torch(named["bvh_shapes_group_roots"])
+
+    def recorded(first: int, end: int) -> tuple[wp.Launch, dict[str, object]]:
+        """The launch for some envs, with the arrays that it points to. The last root is of what all envs share."""
+        arguments = named | {
+            name: array[first * len(array) // worlds : end * len(array) // worlds]
+            for name, array in named.items()
+            if name.startswith("out_") and array is not None
+        }
+        arguments["world_count"] = end - first
+        arguments["camera_transforms"] = named["camera_transforms"][:, first:end]
+        arguments["bvh_shapes_group_roots"] = wp.from_torch(torch.cat([roots[first:end], roots[-1:]]))
+        size = dim // worlds * (end - first)
+        return wp.launch(kernel, size, list(arguments.values()), record_cmd=True, **options), arguments
+
+    threads = min(torch.get_num_threads(), worlds)
+    parts = [recorded(*ends) for ends in itertools.pairwise(worlds * n // threads for n in range(threads + 1))]
+    with ThreadPoolExecutor(threads) as pool:
+        list(pool.map(lambda part: part[0].launch(), parts))

@@ -18,6 +18,8 @@ from assembly_lab.compat.cpu import is_ovphysx
 from assembly_lab.compat.ticks import spare_idle_assets
 from assembly_lab.envs.state import BodyState, TaskState
 from assembly_lab.machine import collector_paused
+from assembly_lab.mdp.camera import CAMERA
+from assembly_lab.mdp.mount import Mount
 from assembly_lab.mdp.starts import yaw_pose
 from assembly_lab.quantities import BASE, POSE, POSE_UNIT, Quantity
 from assembly_lab.robots.hand import Hand
@@ -55,6 +57,8 @@ class AssemblyEnv(ManagerBasedRLEnv):
     def load_managers(self) -> None:
         self.hand = Hand(self.scene, "robot", self.arm.hand, self.arm.tcp_offset_m)
         """The arm's hand, with its tool centre point and its wrist sensor."""
+        if CAMERA in self.scene.sensors:
+            self.camera_mount = Mount(self.scene[CAMERA], self.scene["robot"])
         super().load_managers()
 
     @property

@@ -50,7 +50,7 @@ def record(env: AssemblyEnv, setup: Setup, graph: Graph, episodes: Sequence[int]
 
 
 def differences(graph: Graph, episodes: Sequence[Episode]) -> dict[str, float]:
-    """The largest difference in each command, when the graph is given the episodes' readings and keeps its own state."""
+    """The largest difference in each command, when the graph gets the episodes' readings and keeps its own state."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(graph.onnx, options, providers=["CPUExecutionProvider"])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import torch
 import warp as wp
 from isaaclab.managers import EventTermCfg, ManagerTermBase
-from isaaclab.utils.math import combine_frame_transforms, quat_from_euler_xyz
+from isaaclab.utils.math import quat_from_euler_xyz
 
 from assembly_lab import compat
 from assembly_lab.errors import InputError
@@ -55,9 +55,6 @@ class Appearance(ManagerTermBase):
     def __init__(self, cfg: EventTermCfg, env: ManagerBasedRLEnv) -> None:
         super().__init__(cfg, env)
         self._camera = env.scene[CAMERA]
-        self._hand = env.scene["robot"].body_names.index(cfg.params["hand"])
-        offset = self._camera.cfg.offset
-        self._mount = torch.tensor([*offset.pos, *offset.rot], device=self.device)
 
         model, things = compat.drawn_model(self._camera), cfg.params["things"]
         owners = [next((i for i, t in enumerate(things) if f"/{t}/" in label), -1) for label in model.shape_label]
@@ -86,8 +83,4 @@ class Appearance(ManagerTermBase):
         self._colours[self._shapes] = (self._nominal + self._tints[self._shape_env, self._shape_thing]).clamp(0, 1)
 
         shift, turn = start.follow("camera", ids, 6).split(3, dim=1)
-        link = env.scene["robot"].data.body_link_pose_w.torch[ids, self._hand]
-        mount = self._mount.expand(len(ids), 7)
-        pose = combine_frame_transforms(link[:, :3], link[:, 3:], mount[:, :3], mount[:, 3:])
-        pose = combine_frame_transforms(*pose, shift_m * shift, quat_from_euler_xyz(*(turn_rad * turn).T))
-        self._camera.set_world_poses(*pose, env_ids=ids, convention=self._camera.cfg.offset.convention)
+        env.camera_mount.displace(ids, shift_m * shift, quat_from_euler_xyz(*(turn_rad * turn).T))

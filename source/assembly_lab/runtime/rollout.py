@@ -46,8 +46,10 @@ class Step:
     """The steps that the episode has taken, this one included."""
     observations: TensorDict
     """What the policy saw."""
+    chosen: torch.Tensor
+    """The actions that the policy chose from that."""
     actions: torch.Tensor
-    """What the env received."""
+    """What the env received, which a protocol may have delayed."""
     rewards: torch.Tensor
     """What each of :attr:`Rollout.reward_terms` paid, shape (num_envs, terms)."""
     readings: dict[str, torch.Tensor]
@@ -117,13 +119,15 @@ class Rollout:
             observations = self.observations
             with torch.no_grad():
                 with self.generators.watching(POLICY):
-                    actions = self._delayed(self._checked(policy(observations)))
+                    chosen = self._checked(policy(observations))
+                    actions = self._delayed(chosen)
                 with self.generators.watching(TASK), judge.stepping() if judge else contextlib.nullcontext():
                     seen, paid, *_ = env.step(actions)
                 self.observations, look = self._batch(seen), self._last_look
                 rewards = paid.reshape(-1, 1).clone() if self._direct else step_rewards(env)
                 step = Step(
                     observations=observations,
+                    chosen=chosen,
                     actions=actions,
                     rewards=rewards,
                     readings=self._last_readings,

@@ -41,14 +41,14 @@ def run_job(
         device: By default CUDA where the job finds one, else the CPU.
         on_a_cpu: Environment variables to set if the device is the CPU.
     """
-    device = device or choose_device()
-    environment = {**os.environ, **(on_a_cpu if device == "cpu" else {})}
     job.folder(root).mkdir(parents=True, exist_ok=True)
     with FileLock(job.folder(root) / "lock"):  # Another study may be at the same run.
         if job.done(root):
             return
         job.record_failure(root, "unfinished", None)
         try:
+            device = choose_device(device)
+            environment = {**os.environ, **(on_a_cpu if device == "cpu" else {})}
             version.check_unedited()
             if job.training and not (job.folder(root) / TRAINING).is_file():
                 _say(job, f"training in {job.folder(root)}")

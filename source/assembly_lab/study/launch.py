@@ -25,6 +25,7 @@ from assembly_lab.study.file import Launcher
 from assembly_lab.study.folder import TRAINING, Job, of_version, write_plan
 from assembly_lab.study.job import run_job
 from assembly_lab.study.plan import check
+from assembly_lab.study.resources import job_device, with_resources
 from assembly_lab.study.versions import TaskVersion, task_version
 
 _CONFIG = "assembly_lab_study"
@@ -46,12 +47,13 @@ def launch(
         jobs: All of its jobs, in order.
         launcher: The study file's launcher.
         overrides: Hydra's own, such as ``hydra/launcher=joblib``. Naming another launcher drops the file's settings.
-        device: By default each job takes CUDA where it finds one.
+        device: By default a GPU on a cluster, and otherwise CUDA where there is one.
     """
     root = root.resolve()
     name = next((o.partition("=")[2] for o in reversed(overrides) if o.startswith(f"{_GROUP}=")), launcher.name)
-    settings: dict[str, object] = {"batch_size": "1"} if name == "joblib" else {}
-    settings |= (launcher.model_extra or {}) if name == launcher.name else {}
+    own = (launcher.model_extra or {}) if name == launcher.name else {}
+    device = job_device(name, own, list(overrides), device)
+    settings = with_resources(name, own, list(overrides), device)
     with _hydra(root, name, settings) as hydra:
         hydra.compose_config(_CONFIG, list(overrides), RunMode.MULTIRUN)
 

@@ -7,7 +7,9 @@ import importlib
 from pathlib import Path
 
 from assembly_lab.compat.launcher import hook_launcher
+from assembly_lab.compat.versions import check_isaac_lab
 
+check_isaac_lab()
 hook_launcher("assembly_lab.rl.launch:TaskLaunch")
 
 for _init in sorted(Path(__file__).parent.glob("*/config/*/__init__.py")):

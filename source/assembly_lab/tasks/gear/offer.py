@@ -27,5 +27,6 @@ def gear_offer(arm: CartesianArm) -> TaskOffer:
         limit_joints={"robot": arm.joint_pattern},
         behaviours=BEHAVIOURS,
         cards=CARDS,
+        instruction="Slide the gear down the shaft and into mesh.",
         action_names=("x", "y", "up", "turn"),
     )

@@ -30,5 +30,6 @@ def train_offer(arm: CartesianArm) -> TaskOffer:
         limit_joints={"robot": arm.joint_pattern},
         behaviours=BEHAVIOURS,
         cards=CARDS,
+        instruction="Put each gear from the tray on its shaft, in mesh.",
         action_names=("x", "y", "up", "turn", "open"),
     )

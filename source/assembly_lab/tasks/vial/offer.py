@@ -44,5 +44,6 @@ def vial_offer(arm: CylindricalArm) -> TaskOffer:
         limit_joints={"robot": arm.joint_pattern},
         behaviours=BEHAVIOURS,
         cards=CARDS,
+        instruction="Pick up the vial and stand it in the rack.",
         action_names=("left", "out", "up", "pitch", "roll", "open jaw"),
     )
