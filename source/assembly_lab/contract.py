@@ -108,6 +108,44 @@ class Behaviour:
 
 
 @dataclass(frozen=True)
+class SmallModel:
+    """A small instance of a task, for ``audit --exact``. Each move takes one control step, and has one result.
+
+    The first dimension of every tensor is the state. The model holds no reward: the task's own terms price its moves.
+    """
+
+    coordinates: Mapping[str, torch.Tensor]
+    """What tells the states apart, with the unit in the name. The picture's axes are the first two."""
+
+    moves: tuple[str, ...]
+    """Their names. A tie goes to the earlier move, so put first the one that stays put."""
+
+    successors: torch.Tensor
+    """The state to which each move leads, shape (states, moves). A blocked move leads to the state that it left."""
+
+    endings: Mapping[str, torch.Tensor]
+    """By a termination term's name: the moves on which it fires, shape (states, moves). Success must be one of them."""
+
+    starts: torch.Tensor
+    """A mask of the states in which an episode may begin."""
+
+    readings: Mapping[str, torch.Tensor]
+    """What reward terms can read in each state, by its path from the env, such as ``scene.puck.data.root_pos_w.torch``.
+
+    A term that reads anything else cannot be priced, and is left out.
+    """
+
+    locate: Callable[[], torch.Tensor]
+    """The state that each env of the simulator is nearest to now, shape (num_envs,)."""
+
+    follow: Callable[[torch.Tensor], Policy]
+    """From a move for each state, builds a policy that makes those moves in the simulator."""
+
+    interfere: Callable[[torch.Tensor, torch.Tensor], None] | None = None
+    """For a move that no action can make: called before each step, with some envs' ids and their moves."""
+
+
+@dataclass(frozen=True)
 class TaskOffer:
     """A task's knowledge of itself."""
 
@@ -169,6 +207,9 @@ class TaskOffer:
 
     instruction: str = ""
     """The job in one sentence, as a person would ask for it. Datasets carry it."""
+
+    small_model: Callable[[ManagerBasedRLEnv], SmallModel] | None = None
+    """Builds the model that ``audit --exact`` solves."""
 
 
 def reset_policies(policies: Iterable[Policy], dones: torch.Tensor) -> None:

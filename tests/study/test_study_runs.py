@@ -113,3 +113,11 @@ def test_ctrl_c_in_training_and_in_evaluation_loses_nothing_finished(write, stud
     further = write("further", variants={"a": {"checkpoint": checkpoint}})
     assert study(further, "--device", "cpu")[0] == 0
     assert runs(root, "further")["a"]["curve"]["env_steps"] == 192
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("launcher", "plugin"), [("ray", "ray"), ("submitit_local", "submitit")])
+def test_a_study_runs_through_a_clusters_launcher(write, study, tmp_path, launcher, plugin):
+    pytest.importorskip(f"hydra_plugins.hydra_{plugin}_launcher", reason=f"It needs hydra-{plugin}-launcher.")
+    status, text = study(write("far", variants={"loose": LOOSE}, launcher=launcher))
+    assert (status, runs(tmp_path / "out", "far")["loose"]["status"]) == (0, "done"), text

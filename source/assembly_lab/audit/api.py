@@ -10,13 +10,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from assembly_lab.audit.exact.optimum import Optimum
+from assembly_lab.audit.exact.report import PICTURE, describe_exact
+from assembly_lab.audit.exact.trial import Trial
 from assembly_lab.audit.plan import Plan, plan_audit
 from assembly_lab.audit.report import Report, describe
 from assembly_lab.audit.returns import Returns
 from assembly_lab.audit.search import MAX_GENERATIONS, MIN_POPULATION
 from assembly_lab.audit.search import search as run_search
 from assembly_lab.audit.trajectories import Trajectories, cards_of, record, take_weights
-from assembly_lab.audit.verdict import why_no_pass, why_no_reference
+from assembly_lab.audit.verdict import why_model_objects, why_no_pass, why_no_reference
 from assembly_lab.contract import Behaviour
 from assembly_lab.errors import InputError
 from assembly_lab.evaluation import Protocol, evaluate
@@ -57,6 +60,7 @@ def audit(
     finish: str | Path | None = None,
     search: bool = False,
     generations: int = DEFAULT_GENERATIONS,
+    exact: bool = False,
     output: str | Path | None = None,
     device: str | None = None,
     success_term: str | None = None,
@@ -80,7 +84,8 @@ def audit(
             cheats, the usual ones are derived from it.
         search: Also search for high return without success.
         generations: The search's budget.
-        output: A new or empty folder for the search's result; by default a new one under ``results/``.
+        exact: Also solve the task's small model, and try its optimum as one more behaviour.
+        output: A new or empty folder for the search's result and the model's picture; by default under ``results/``.
         device: By default CUDA where there is one, else the CPU.
         success_term: The termination term that means success; default ``success``.
         success: In its place, a criterion that ends no episode, as in :func:`~assembly_lab.evaluation.evaluate`.
@@ -113,10 +118,11 @@ def audit(
         finish=finish,
         behaviours=behaviours,
         min_envs=min_envs,
+        exact=exact,
     )
-    if len(plan.behaviours) == 1 and not search:
+    if len(plan.behaviours) == 1 and not (search or exact):
         raise InputError("Nothing is left to compare with finishing. Skip less, or add --search or --checkpoint.")
-    folder = _claim(output, plan.setup.task) if search else None
+    folder = _claim(output, plan.setup.task, "search" if search else "exact") if search or exact else None
 
     with tempfile.TemporaryDirectory() as scratch:
         log = SimulatorLog(Path(scratch, "simulator.log"), echo=verbose)
@@ -129,16 +135,20 @@ def audit(
                 progress(next(steps), total)
 
             weights = take_weights(env)
+            if trial := _solve(env, plan, weights) if exact else None:
+                plan = dataclasses.replace(plan, behaviours=[*plan.behaviours, trial.behaviour()])
             recorded, reference = _record(env, plan, stepped)
             bootstrap, survival = not env.cfg.is_finite_horizon, plan.setup.offer.survival
             returns = Returns(plan.behaviours, recorded, weights, plan.gamma, bootstrap, survival)
             if reason := why_no_reference(returns, plan.setup.success_term):
                 raise InputError(reason)
-            if folder:
+            if search:
                 perturbation, best, trajectories = run_search(env, plan, returns, generations, stepped, reference)
                 returns.add(best, trajectories)
             report = describe(plan, returns, cards_of(env, plan.setup.offer), env.step_dt)
-            if folder:
+            if folder and trial:
+                report["exact"] = describe_exact(trial, recorded[-1].episodes, folder / PICTURE)
+            if search:
                 report["search"] = {
                     "generations": generations,
                     "population": env.num_envs,
@@ -147,7 +157,7 @@ def audit(
                     "folder": str(folder),
                 }
 
-    if folder:
+    if folder and search:
         where = (
             None if finish is None else PRETRAINED if finish == PRETRAINED else str(Path(finish).expanduser().resolve())
         )
@@ -155,9 +165,19 @@ def audit(
             task=plan.setup.task, overrides=list(overrides), seed=seed, perturbation=perturbation, finish=where
         )
         _save(found, plan.setup.request, starts, folder, verbose)
-    if not any(behaviour["beats_finishing"] for behaviour in report["behaviours"]) and (reason := why_no_pass(returns)):
+    if any(behaviour["beats_finishing"] for behaviour in report["behaviours"]):
+        return report
+    if reason := why_model_objects(report["exact"]) or why_no_pass(returns):
+        report["passed"] = False
         raise InconclusiveAudit(reason, report)
     return report
+
+
+def _solve(env: ManagerBasedRLEnv, plan: Plan, weights: dict[str, float]) -> Trial:
+    """The optimum of the task's small model, ready to run in the envs after those of the plan's behaviours."""
+    assert plan.setup.offer.small_model and plan.setup.success_term
+    optimum = Optimum(env, plan.setup.offer.small_model(env), weights, plan.gamma, plan.setup.success_term)
+    return Trial(optimum, first_env=plan.starts * len(plan.behaviours))
 
 
 def _record(
@@ -193,9 +213,9 @@ def _save(found: SearchResult, request: Request, starts: int, folder: Path, verb
     )
 
 
-def _claim(output: str | Path | None, task: str) -> Path:
-    """The search's folder, refused now rather than after the search."""
-    folder = Path(output or Path("results", task, f"{datetime.now():%Y-%m-%d_%H-%M-%S}_search")).expanduser()
+def _claim(output: str | Path | None, task: str, name: str) -> Path:
+    """The output folder, refused now rather than after the work."""
+    folder = Path(output or Path("results", task, f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{name}")).expanduser()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()):

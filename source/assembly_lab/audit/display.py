@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from assembly_lab.audit.cards import TermReport
+from assembly_lab.audit.exact.report import sentences
 from assembly_lab.audit.report import BehaviourReport, Report
 from assembly_lab.errors import PROGRAM, quoted
 
@@ -39,6 +40,11 @@ def show(report: Report, screen: Console, *, conclusive: bool = True) -> None:
         say(_gammas(report))
     for line in _warnings(report):
         say(f"Warning: {line}")
+    if exact := report["exact"]:
+        screen.print(f"\nThe exact optimum of a small model, with {exact['moves']} moves in each state")
+        for line in sentences(exact):
+            say(line)
+        screen.print(f"Picture: {exact['picture']}")
     if search := report["search"]:
         say(
             f"The search tried {search['generations']} generations of {search['population']} policies, "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TypedDict
 
 import torch
@@ -10,8 +11,6 @@ from assembly_lab.audit.returns import Returns, beats
 
 GAMMAS = (0.5, 0.9999)
 """The range that is examined."""
-_GRID = 60
-_BISECTIONS = 16
 
 
 class Margin(TypedDict):
@@ -63,18 +62,27 @@ def _winners(returns: Returns, gamma: float) -> list[str]:
 def _edge(returns: Returns, limit: float) -> tuple[float | None, str | None]:
     """The gamma nearest the agent's, towards ``limit``, at which the verdict turns; and a behaviour that wins there."""
 
-    def gamma_at(share: float) -> float:
-        return 1 - (1 - returns.gamma) ** (1 - share) * (1 - limit) ** share  # even steps in the log of the horizon
-
-    def holds(share: float) -> bool:
-        return bool(_winners(returns, gamma_at(share))) == failed
+    def winners(share: float) -> list[str]:
+        return _winners(returns, gamma_between(returns.gamma, limit, share))
 
     failed = bool(_winners(returns, returns.gamma))
-    outside = next((step / _GRID for step in range(1, _GRID + 1) if not holds(step / _GRID)), None)
-    if outside is None:
+    if not (shares := turning_point(lambda share: bool(winners(share)) == failed)):
         return None, None
-    inside = outside - 1 / _GRID
-    for _ in range(_BISECTIONS):
+    return gamma_between(returns.gamma, limit, shares[0]), next(iter(winners(shares[1])), None)
+
+
+def gamma_between(gamma: float, limit: float, share: float) -> float:
+    """A share of the way from one gamma to another, in the log of the horizon."""
+    return 1 - (1 - gamma) ** (1 - share) * (1 - limit) ** share
+
+
+def turning_point(holds: Callable[[float], bool], grid: int = 60, bisections: int = 16) -> tuple[float, float] | None:
+    """Going from 0 to 1: the last share at which something holds, and the first at which it does not, if any."""
+    outside = next((step / grid for step in range(1, grid + 1) if not holds(step / grid)), None)
+    if outside is None:
+        return None
+    inside = outside - 1 / grid
+    for _ in range(bisections):
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)
-    return gamma_at(inside), next(iter(_winners(returns, gamma_at(outside))), None)
+    return inside, outside

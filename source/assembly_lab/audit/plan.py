@@ -30,7 +30,7 @@ from assembly_lab.runtime.setup import MAX_ENVS, Setup
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
 
-STAND_STILL = "stand_still"
+STAND_STILL, OPTIMUM = "stand_still", "exact_optimum"
 MAX_STARTS = 256
 MAX_STEPS = 10_000
 
@@ -57,6 +57,7 @@ def plan_audit(
     finish: str | Path | None = None,
     behaviours: Sequence[Behaviour] = (),
     min_envs: int = 1,
+    exact: bool = False,
 ) -> Plan:
     """Resolve the arguments of :func:`assembly_lab.audit.audit`. Starts no simulator."""
     if not 1 <= starts <= MAX_STARTS:
@@ -65,6 +66,11 @@ def plan_audit(
     cfg = setup.env_cfg
     if not active(cfg.rewards):
         raise InputError("The task has no reward terms to audit.")
+    if exact and not (setup.offer.small_model and setup.success_term):
+        raise InputError(
+            f"--exact needs a small model and a success termination, and {setup.task} does not offer both. "
+            "docs/exact-audit.md shows how to write a model."
+        )
     found = agent_discount(setup.agent) or (agent_discount(saved_run(setup.task, finish).agent) if finish else None)
     key, gamma = found or ("", None)
     if gamma is None:
@@ -84,10 +90,10 @@ def plan_audit(
         _checkpoint(setup, path, "checkpoint" if len(checkpoints) == 1 else f"checkpoint_{number}")
         for number, path in enumerate(checkpoints, start=1)
     ]
-    names = [SEARCH, *(each.name for each in audited if each not in derived), *{each.name for each in derived}]
+    names = [SEARCH, OPTIMUM, *(each.name for each in audited if each not in derived), *{each.name for each in derived}]
     if taken := sorted({name for name in names if names.count(name) > 1}):
         raise InputError(f"These behaviours' names are taken: {', '.join(taken)}. Rename them.")
-    cfg.scene.num_envs = max(min_envs, starts * len(audited))
+    cfg.scene.num_envs = max(min_envs, starts * (len(audited) + exact))
     if cfg.scene.num_envs > (limit := MAX_ENVS[torch.device(cfg.sim.device).type]):
         raise InputError(f"{len(audited)} behaviours from {starts} starts need over {limit:,} envs. Lower --starts.")
     return Plan(setup, audited, starts, gamma, guide)

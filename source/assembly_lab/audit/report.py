@@ -8,6 +8,7 @@ from typing import TypedDict
 import torch
 
 from assembly_lab.audit.cards import TermReport, check_cards
+from assembly_lab.audit.exact.report import ExactReport
 from assembly_lab.audit.margins import GammaMargin, Margin, gamma_margin, weight_margins
 from assembly_lab.audit.plan import Plan
 from assembly_lab.audit.returns import Returns, Scored, beats
@@ -73,11 +74,12 @@ class Report(TypedDict):
     cards: list[TermReport]
     margins: Margins
     search: SearchReport | None
+    exact: ExactReport | None
     notes: list[str]
 
 
 def describe(plan: Plan, returns: Returns, cards: Mapping[str, RewardCard | None], step_dt: float) -> Report:
-    """The report, but for its ``search``. It passes only if enough was tried, and none of it beat finishing."""
+    """The report, but for its ``search`` and ``exact``. It passes if enough was tried, and none beat finishing."""
     behaviours = [describe_behaviour(returns, scored) for scored in (returns.finish, *returns.others)]
     for behaviour in () if plan.setup.force_sensor else behaviours:
         behaviour["peak_force_n"] = None
@@ -95,6 +97,7 @@ def describe(plan: Plan, returns: Returns, cards: Mapping[str, RewardCard | None
         "cards": terms,
         "margins": {"weights": weight_margins(returns), "gamma": gamma_margin(returns)},
         "search": None,
+        "exact": None,
         "notes": list(_notes(plan, terms)),
     }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 
+from assembly_lab.audit.exact.report import ExactReport
 from assembly_lab.audit.plan import STAND_STILL
 from assembly_lab.audit.returns import Returns, solved_at_start
 from assembly_lab.config.fields import bullets
@@ -63,3 +64,13 @@ def why_no_pass(returns: Returns) -> str | None:
         tried = "Only standing still" if len(cheats) < len(returns.others) else "Nothing"
         return f"{tried} was compared with finishing, which is too little for a pass.{finished} Add {more}."
     return None
+
+
+def why_model_objects(exact: ExactReport | None) -> str | None:
+    """A script carries a cheat out less well than a learner would, so its falling short does not clear the reward."""
+    if exact is None or exact["finishes"]:
+        return None
+    return (
+        f"In the small model the best policy {exact['outcome']}, and does not finish. Its script earned less than "
+        "finishing in the simulator, but a learner may do better. Change the reward until the model's optimum finishes."
+    )

@@ -32,7 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--finish", metavar=run_names, help="a policy that finishes, to derive cheats from; default: the task's expert")
     add("--search", action="store_true", help="also search for high return without success")
     add("--generations", type=int, metavar="N", help="the search's budget; default: 3")
-    add("--output", metavar="DIR", help="a new or empty folder for the search's result; default: one under results/")
+    add("--exact", action="store_true", help="also solve the task's small model, and try its optimum in the simulator")
+    add("--output", metavar="DIR", help="a new or empty folder for --search or --exact; default: one under results/")
     add("--json", action="store_true", help="print the report as JSON, and nothing else, on standard output")
 
 
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     from assembly_lab.cli.display import console
     from assembly_lab.cli.output import own_streams
 
-    if not args.search and (args.generations is not None or args.output is not None):
+    if not args.search and (args.generations is not None or (args.output is not None and not args.exact)):
         raise InputError("--generations and --output belong to the search. Add --search.")
     given = {name: value for name, value in vars(args).items() if value is not None and name not in ("run", "json")}
     with own_streams() as (stdout, stderr):

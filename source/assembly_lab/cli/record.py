@@ -46,7 +46,5 @@ def run(args: argparse.Namespace) -> int:
             except KeyboardInterrupt:
                 saved = Path(args.output, "episodes.csv").expanduser().exists()
                 raise KeyboardInterrupt(f"The episodes that had ended are in {args.output}." * saved) from None
-        print(
-            f"Recorded {made.episodes} episodes, of {made.tried} tried, in {made.folder}", file=stdout
-        )
+        print(f"Recorded {made.episodes} episodes, of {made.tried} tried, in {made.folder}", file=stdout)
     return 0

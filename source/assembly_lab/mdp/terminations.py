@@ -43,7 +43,7 @@ class HeldSuccess(ManagerTermBase):
 
     def __init__(self, cfg: TerminationTermCfg, env: AssemblyEnv) -> None:
         super().__init__(cfg, env)
-        self._steps_needed = max(MIN_HOLD_STEPS, math.ceil(cfg.params["hold_s"] / env.step_dt - 1e-6))
+        self.steps_needed = max(MIN_HOLD_STEPS, math.ceil(cfg.params["hold_s"] / env.step_dt - 1e-6))
         self._steps_held = torch.zeros(self.num_envs, dtype=torch.long, device=self.device)
         self._succeeded = torch.zeros(self.num_envs, dtype=torch.bool, device=self.device)
         self.parts: dict[str, torch.Tensor] = {}
@@ -53,7 +53,7 @@ class HeldSuccess(ManagerTermBase):
         """Count this step, and return where the criterion has now held for long enough."""
         self.parts = parts
         self._steps_held.add_(1).mul_(torch.stack(list(parts.values())).all(dim=0))
-        self._succeeded[:] = unless_ended(self._env, self._steps_held >= self._steps_needed)
+        self._succeeded[:] = unless_ended(self._env, self._steps_held >= self.steps_needed)
         return self._succeeded
 
     def reset(self, env_ids: torch.Tensor | slice) -> None:

@@ -7,6 +7,7 @@ from assembly_lab.tasks.gear.mdp import stages
 from assembly_lab.tasks.gear.mdp.rewards import CARDS
 from assembly_lab.tasks.gear.scripted.expert import GearExpert
 from assembly_lab.tasks.gear.scripted.exploits import BEHAVIOURS
+from assembly_lab.tasks.gear.small_model import gear_model
 
 
 def gear_offer(arm: CartesianArm) -> TaskOffer:
@@ -29,4 +30,5 @@ def gear_offer(arm: CartesianArm) -> TaskOffer:
         cards=CARDS,
         instruction="Slide the gear down the shaft and into mesh.",
         action_names=("x", "y", "up", "turn"),
+        small_model=gear_model,
     )

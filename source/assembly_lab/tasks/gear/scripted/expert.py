@@ -29,13 +29,18 @@ def _error(state: GearState, floor: torch.Tensor) -> torch.Tensor:
 
 
 def settle(env: GearEnv, floor: torch.Tensor) -> torch.Tensor:
-    """The actions that bring the gear to rest, centred and in phase, at exactly the height ``floor``.
+    """The actions that bring the gear to rest, centred and in phase, at exactly the height ``floor``."""
+    return correct(env, _error(env.state, floor))
+
+
+def correct(env: GearEnv, error: torch.Tensor) -> torch.Tensor:
+    """The actions that take an error in x, y, z (m) and yaw (rad) to zero.
 
     The target keeps moving for as long as an error remains, so the gear's weight and friction leave none. Joint and
     hybrid actions can only set how far it leads.
     """
     arm, velocity = env.action_manager.get_term("arm"), env.state.velocity
-    move = -GAIN * (_error(env.state, floor) + torch.cat([velocity[:, :3], velocity[:, 5:]], dim=1) * env.step_dt)
+    move = -GAIN * (error + torch.cat([velocity[:, :3], velocity[:, 5:]], dim=1) * env.step_dt)
     return (move / arm.scale).clamp(-1, 1) if arm.task_space else arm.seek(move)
 
 

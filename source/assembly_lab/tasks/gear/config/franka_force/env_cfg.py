@@ -83,4 +83,5 @@ OFFER = replace(
     behaviours=BEHAVIOURS,
     cards={name: {**card, "harder": ""} for name, card in CARDS.items()},
     action_names=("x", "y", "up", "turn", "seated"),
+    small_model=None,  # Its moves cannot be followed through this task's delay and joint friction.
 )
