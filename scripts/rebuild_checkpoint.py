@@ -25,7 +25,8 @@ STAGES = {
     "AssemblyLab-Seat-Gear-Franka": ["", "--num_envs 192 --max_iterations 130 presets=wide"],
     "AssemblyLab-Place-Vial-SO101": [
         "--num_envs 128 --max_iterations 70 presets=tight,wide agent.algorithm.imitation_iterations=70",
-        "--num_envs 128 --max_iterations 5 env.parts=default",
+        "--num_envs 256 --max_iterations 50",
+        "--num_envs 128 --max_iterations 1 env.parts=default",  # A run is scored in its own rack by default.
     ],
 }
 """The arguments of each run, which goes on from the one before. Any other task has one run, with its defaults."""

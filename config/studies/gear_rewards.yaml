@@ -11,5 +11,12 @@ variants:
   sparse_curriculum: [presets=sparse]
   potential: []
   closeness_bonus: [presets=closeness_bonus]
+  sparse_sac:
+    task: AssemblyLab-Seat-Gear-Franka-Goal
+    agent: sb3_cfg_entry_point
+    overrides: [agent.hindsight=false]
+  sparse_sac_hindsight:
+    task: AssemblyLab-Seat-Gear-Franka-Goal
+    agent: sb3_cfg_entry_point
 
 baselines: [zero, random]

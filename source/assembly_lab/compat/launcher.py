@@ -19,7 +19,7 @@ import pkgutil
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import ModuleType
@@ -68,6 +68,9 @@ class Launch(Protocol):
         self, env: RslRlVecEnvWrapper, agent_cfg: RslRlBaseRunnerCfg, log_dir: str | None = None
     ) -> OnPolicyRunner:
         """Stands in for Isaac Lab's ``create_rsl_rl_runner``."""
+
+    def stand_ins(self) -> Mapping[str, Callable[[object], object]]:
+        """For other names in the library's backend: from what each means there, what it is to mean."""
 
 
 @functools.cache
@@ -187,6 +190,9 @@ class _Hooks:
         if self._library == "rsl_rl":
             self._replace("_resolve_checkpoint", lambda *_: launch.checkpoint and str(launch.checkpoint))
             self._replace("create_rsl_rl_runner", lambda _, *args, **kwargs: launch.create_runner(*args, **kwargs))
+        for name, stand_in in launch.stand_ins().items():
+            if original := getattr(self._backend, name, None):
+                self._patches.enter_context(mock.patch.object(self._backend, name, stand_in(original)))
         return launch.env_cfg, launch.agent_cfg
 
     def _find_checkpoint(self, agent_cfg: RslRlBaseRunnerCfg) -> Path:

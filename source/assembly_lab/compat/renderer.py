@@ -7,7 +7,7 @@ import itertools
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import torch
@@ -44,7 +44,7 @@ def render_on_every_core() -> None:
     render_context.wp = SimpleNamespace(**vars(wp) | {"launch": _launch_in_threads})
 
 
-def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[object], **options: object) -> None:
+def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[Any], **options: object) -> None:
     import torch
     import warp as wp
 

@@ -46,7 +46,7 @@ def migrated[T](saved: T) -> T:
 
 def _migrated(saved: object) -> object:
     if isinstance(saved, dict):
-        return {key: _migrated(value) for key, value in _with_part_names(saved).items()}
+        return {key: _migrated(value) for key, value in _without_hand(_with_part_names(saved)).items()}
     if isinstance(saved, list | tuple):
         return type(saved)(map(_migrated, saved))
     return _IMPORT_PATH.sub(_current, saved) if isinstance(saved, str) else saved
@@ -58,6 +58,12 @@ def _with_part_names(section: dict[str, object]) -> dict[str, object]:
         return section
     others = {key: value for key, value in section.items() if key != "part_name"}
     return others | {"part_names": [section["part_name"]]}
+
+
+def _without_hand(section: dict[str, object]) -> dict[str, object]:
+    """In release 0.1.0, the parameters of the event ``appearance`` named the link that carries the camera."""
+    is_appearance = {"hand", "things", "shift_m"} <= section.keys()
+    return {key: value for key, value in section.items() if key != "hand"} if is_appearance else section
 
 
 def _current(path: re.Match[str]) -> str:

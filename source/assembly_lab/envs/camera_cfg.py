@@ -62,5 +62,5 @@ def add_wrist_camera(
     setattr(cfg.scene, camera.CAMERA, wrist_camera(arm.hand_path, eye, lookat, up, width_over_distance))
     cfg.observations.proprioception = ProprioceptionCfg()
     cfg.observations.image = ImageCfg()
-    params = {"hand": arm.hand, "things": things, "colour": 0.2, "shift_m": 0.002, "turn_rad": 0.02}
+    params = {"things": things, "colour": 0.2, "shift_m": 0.002, "turn_rad": 0.02}
     vars(cfg.events)["appearance"] = EventTermCfg(func=camera.Appearance, mode="reset", params=params)

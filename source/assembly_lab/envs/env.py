@@ -74,7 +74,7 @@ class AssemblyEnv(ManagerBasedRLEnv):
         turn = yaw_pose(offset, yaw)[:, 3:]
         return self._seen_through(lambda pose: torch.cat([pose[:, :3] + offset, quat_mul(turn, pose[:, 3:])], dim=1))
 
-    def placed(self, env_ids: torch.Tensor) -> None:
+    def placed(self, env_ids: torch.Tensor | slice) -> None:
         """Call after writing a state to the simulator, so that the jump is seen and is not taken for motion."""
         for name, before in self._poses_before.items():
             before[env_ids] = self.pose(name)[env_ids]

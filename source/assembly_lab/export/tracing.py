@@ -59,7 +59,7 @@ def commands(env: AssemblyEnv) -> dict[Quantity, torch.Tensor]:
 def trace(env: AssemblyEnv, checkpoint: SavedPolicy) -> Trace:
     """Trace a checkpoint in an env of one. Reset the env before it is used again."""
     observations = TensorDict(env.reset()[0], batch_size=[1])
-    groups = checkpoint.groups or list(observations.keys())
+    groups = checkpoint.groups or list(map(str, observations.keys()))
     actor = checkpoint.policy(observations, env.single_action_space, env.device)
     actor(observations)  # A recurrent network makes its memory on its first call.
     memory, readings = _memory(actor), dict[str, Reading]()
@@ -108,9 +108,9 @@ def _controllers_detached(env: AssemblyEnv) -> Iterator[None]:
     """Keep the targets from the simulated controllers, whose job a robot does for itself."""
     terms = [term for term in action_terms(env).values() if isinstance(term, TargetAction)]
     for term in terms:
-        vars(term)["command"] = lambda: None
+        term.__dict__["command"] = lambda: None
     try:
         yield
     finally:
         for term in terms:
-            del vars(term)["command"]
+            del term.__dict__["command"]

@@ -72,7 +72,6 @@ class Appearance(ManagerTermBase):
         self,
         env: ManagerBasedRLEnv,
         env_ids: torch.Tensor | slice,
-        hand: str,
         things: list[str],
         colour: float,
         shift_m: float,

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import shlex
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -94,6 +95,14 @@ class TaskLaunch:
         from assembly_lab.rl.runner import Runner
 
         return Runner(env, agent_cfg, log_dir, self._file, self._resumption)
+
+    def stand_ins(self) -> Mapping[str, Callable[[object], object]]:
+        """What makes the launcher's Stable-Baselines3 backend run SAC, if the agent asks for that."""
+        if self._command.library != "sb3" or self.agent_cfg.get("algorithm") != "SAC":
+            return {}
+        from assembly_lab.rl.hindsight import stand_ins
+
+        return stand_ins(self.agent_cfg["n_steps"])
 
     def _place(self) -> None:
         """Isaac Lab's ``--device`` moves the simulator alone. The agent and the default env count follow it here."""

@@ -56,7 +56,7 @@ class Criterion:
     def record(self, env_cfg: ManagerBasedRLEnvCfg) -> CriterionRecord:
         """For the manifest."""
         params = {"when": self.when} if self.when else dict(_success_settings(plain(env_cfg), "env"))
-        return {"term": self.spec, "func": self.kind, "params": params, "kind": self.kind}
+        return {"term": self.spec, "func": self.kind, "params": dict(params), "kind": self.kind}
 
 
 def choose(

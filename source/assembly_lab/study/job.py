@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import itertools
+import math
 import os
 import sys
 import time
@@ -18,8 +19,9 @@ from assembly_lab.config.runs import open_run
 from assembly_lab.errors import InputError
 from assembly_lab.results.folder import FORMAT_VERSION, MANIFEST, PARTIAL, write_json, write_whole
 from assembly_lab.rl.progress import logged_scalars
+from assembly_lab.rl.readers import read_policy
 from assembly_lab.runtime.commands import EVALUATE, TRAIN, call, cause, flags
-from assembly_lab.study.folder import CURVES, TRAINING, Job, Training, read_training
+from assembly_lab.study.folder import CURVES, LIBRARIES, TRAINING, Job, Training, read_training
 from assembly_lab.study.versions import TaskVersion
 
 
@@ -68,18 +70,26 @@ def run_job(
 def _train(folder: Path, job: Job, training: Training, device: str, environment: dict[str, str]) -> None:
     attempt = next(path for n in itertools.count(1) if not (path := folder / f"attempt_{n}").exists())
     attempt.mkdir()
-    options = flags(rl_library="rsl_rl", task=job.task, device=device, **vars(training))
+    library = next((name for name in LIBRARIES if (training.agent or "").startswith(name)), "rsl_rl")
+    options = flags(rl_library=library, task=job.task, device=device, **vars(training))
     log, began = attempt / "train.log", time.monotonic()
     # On a task that is not built on ours, --device does not reach the agent.
     status = call([*TRAIN, *options, f"agent.device={device}", *job.overrides], log, environment, attempt)
-    saved = next(attempt.rglob("model_*.pt"), None)
+    saved = next(attempt.rglob("model.zip" if library == "sb3" else "model_*.pt"), None)
     # The stock trainer ends with status 0 after Ctrl-C. A simulator can crash as it closes after a whole training.
     if saved is None or (status and b"\nTraining time: " not in log.read_bytes()):
         raise InputError(f"The trainer ended with status {status}: {cause(log)} See {log}.")
     run, scalars = open_run(saved.parent), logged_scalars(saved.parent)
-    first = min(scalars, default=0) if training.checkpoint else 0
+    steps_per_env = run.agent["n_steps" if library == "sb3" else "num_steps_per_env"]
+    first = min(scalars, default=0) if training.checkpoint and library == "rsl_rl" else 0
     iterations = range(first, first + training.max_iterations)
-    if run.checkpoint.name != f"model_{iterations[-1]}.pt":
+    if library == "sb3":  # It logs against env-steps.
+        each = steps_per_env * training.num_envs
+        scalars = {math.ceil(step / each) - 1: row for step, row in scalars.items()}
+        whole = (read_policy(run, run.agent).step or 0) >= each * len(iterations)
+    else:
+        whole = run.checkpoint.name == f"model_{iterations[-1]}.pt"
+    if not whole:
         raise InputError(f"Training stopped at {run.checkpoint.name}, before iteration {iterations[-1]}. See {log}.")
 
     table = io.StringIO()
@@ -91,7 +101,7 @@ def _train(folder: Path, job: Job, training: Training, device: str, environment:
         "format_version": FORMAT_VERSION,
         "checkpoint": run.checkpoint.relative_to(folder).as_posix(),
         "num_envs": training.num_envs,
-        "steps_per_env": run.agent["num_steps_per_env"],
+        "steps_per_env": steps_per_env,
         "episode_limit_steps": round(run.env["episode_length_s"] / (run.env["sim"]["dt"] * run.env["decimation"])),
         "device": device,
         "wall_time_s": round(time.monotonic() - began, 1),

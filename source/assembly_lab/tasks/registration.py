@@ -10,7 +10,7 @@ PRETRAINED = Path(__file__).parents[1] / "pretrained"
 """Holds a run folder for each shipped policy."""
 
 
-def register(task: str, env_cfg: str, agent_cfg: str, offer: str) -> None:
+def register(task: str, env_cfg: str, agent_cfg: str, offer: str, **other_agents: str) -> None:
     """Register the id ``task``. The others are ``module:name``, and are imported only when the task is used."""
     gym.register(
         id=task,
@@ -21,5 +21,6 @@ def register(task: str, env_cfg: str, agent_cfg: str, offer: str) -> None:
             "rsl_rl_cfg_entry_point": agent_cfg,
             "default_agent": "rsl_rl",
             OFFER_KEY: offer,
+            **other_agents,
         },
     )

@@ -189,6 +189,7 @@ def _check(model: SmallModel, success_term: str) -> None:
         raise InputError(f"The model's endings are {list(model.endings)}, and must include {success_term}.")
     by_move = {"successors": model.successors, **{f"ending {name}": v for name, v in model.endings.items()}}
     by_state = {"starts": model.starts, **{f"coordinate {name}": v for name, v in model.coordinates.items()}}
+    wrong: list[tuple[str, torch.Size, tuple[int, ...]]]
     wrong = [(name, v.shape, shape) for name, v in by_move.items() if v.shape != shape]
     wrong += [(name, v.shape, shape[:1]) for name, v in by_state.items() if v.shape != shape[:1]]
     wrong += [(path, v.shape, (shape[0], *v.shape[1:])) for path, v in model.readings.items() if len(v) != shape[0]]

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from assembly_lab.errors import InputError
 
@@ -60,6 +59,8 @@ def solve(
     Returns:
         Of equally good moves, the first.
     """
+    from scipy import sparse  # Loaded before the launch, it would break Kit.
+
     _check(successors, rewards, ends, gamma)
     states, width = successors.shape
     rewards, discounts, everywhere = rewards.astype(float), gamma * ~ends, np.arange(states)

@@ -1,4 +1,4 @@
-"""A Stable-Baselines3 ``MlpPolicy`` and its ``VecNormalize`` statistics.
+"""A Stable-Baselines3 ``MlpPolicy``, or the SAC policy of a goal task, and its ``VecNormalize`` statistics.
 
 The zip file holds the weights as tensors and the settings as JSON, in which whatever is not plain data is a pickle. The
 statistics are a pickle too. None of them is unpickled into objects.
@@ -22,6 +22,7 @@ from torch.nn import functional
 from assembly_lab.config.fields import section, value_at
 from assembly_lab.config.runs import Run, checkpoints_in
 from assembly_lab.errors import InputError
+from assembly_lab.mdp.goals import goal_features
 from assembly_lab.rl.readers import inert_pickle
 from assembly_lab.rl.readers.inert_pickle import array, attribute
 from assembly_lab.rl.saved_policy import (
@@ -42,6 +43,9 @@ if TYPE_CHECKING:
 MAX_UNPACKED_BYTES = 1_000_000_000
 _ACTIVATIONS = ("CELU", "ELU", "GELU", "LeakyReLU", "Mish", "ReLU", "SELU", "SiLU", "Sigmoid", "Softplus", "Tanh")
 _KNOWN_WEIGHTS = re.compile(r"log_std|(mlp_extractor\.(policy|value)_net\.\d+|action_net|value_net)\.(weight|bias)")
+_SAC_WEIGHTS = re.compile(r"(actor\.(latent_pi\.\d+|mu|log_std)|critic(_target)?\.qf\d+\.\d+)\.(weight|bias)")
+_GOAL_FEATURES = "<class 'assembly_lab.rl.hindsight.GoalFeatures'>"
+_SAC_LOG_STD = (-20.0, 2.0)
 
 
 @dataclass(frozen=True)
@@ -59,16 +63,26 @@ class Sb3File(SavedPolicy):
         content, self.sha256 = read_file(self.path)
         data, weights = self._unzip(content)
         self.weights = tensors(load_tensors(weights, self.path))
-        is_mlp = value_at(data, "policy_class.__module__") == "stable_baselines3.common.policies"
-        is_mlp &= "features_extractor_class" not in section(data, "policy_kwargs")
-        is_mlp &= all("Box" in str(section(data, f"{of}_space").get(":type:")) for of in ("observation", "action"))
-        if not (is_mlp and "action_net.weight" in self.weights and all(map(_KNOWN_WEIGHTS.fullmatch, self.weights))):
+        module, options = value_at(data, "policy_class.__module__"), section(data, "policy_kwargs")
+        self.is_sac = module == "stable_baselines3.sac.policies"
+        features, width = (
+            options.get("features_extractor_class"),
+            value_at(options, "features_extractor_kwargs.goal_width"),
+        )
+        self.goal_width = width if self.is_sac and features == _GOAL_FEATURES and isinstance(width, int) else 0
+        boxes = {of: "Box" in str(section(data, f"{of}_space").get(":type:")) for of in ("observation", "action")}
+        is_mlp = boxes["action"] and (self.goal_width or (features is None and boxes["observation"]))
+        is_mlp = is_mlp and (self.is_sac or module == "stable_baselines3.common.policies")
+        head, known = ("actor.mu", _SAC_WEIGHTS) if self.is_sac else ("action_net", _KNOWN_WEIGHTS)
+        if not (is_mlp and f"{head}.weight" in self.weights and all(map(known.fullmatch, self.weights))):
             raise InputError(
-                f"{self.path} is not an MlpPolicy of PPO or A2C with continuous actions. {BUILD_IT_YOURSELF}"
+                f"{self.path} is not an MlpPolicy of PPO, A2C or SAC with continuous actions. {BUILD_IT_YOURSELF}"
             )
         refuse_nan(self.weights, self.path)
-        self.activation = self._activation(value_at(data, "policy_kwargs.activation_fn"))
-        self.squashes = value_at(data, "policy_kwargs.squash_output") is True
+        self.activation = self._activation(
+            options.get("activation_fn") or str(torch.nn.ReLU if self.is_sac else torch.nn.Tanh)
+        )
+        self.squashes = self.is_sac or options.get("squash_output") is True
         self.gaussian = not data.get("use_sde")
         try:
             space = inert_pickle.load(base64.b64decode(str(section(data, "action_space")[":serialized:"])))
@@ -96,7 +110,7 @@ class Sb3File(SavedPolicy):
     def _activation(self, saved: object) -> torch.nn.Module:
         """The JSON has the class as it prints, beside the pickle."""
         for name in _ACTIVATIONS:
-            if (saved or str(torch.nn.Tanh)) == str(kind := getattr(torch.nn, name)):
+            if saved == str(kind := getattr(torch.nn, name)):
                 return kind()
         raise InputError(f"{self.path} has the activation {saved}, and not one of torch's usual. {BUILD_IT_YOURSELF}")
 
@@ -136,8 +150,9 @@ class _Actor:
     def __init__(self, file: Sb3File, device: str) -> None:
         self._file = file
         self._weights = {key: value.to(device) for key, value in file.weights.items()}
-        found = (re.fullmatch(r"mlp_extractor\.policy_net\.(\d+)\.weight", key) for key in file.weights)
-        self._hidden = [f"mlp_extractor.policy_net.{n}" for n in sorted(int(match[1]) for match in found if match)]
+        body = "actor.latent_pi" if file.is_sac else "mlp_extractor.policy_net"
+        found = (re.fullmatch(rf"{body}\.(\d+)\.weight", key) for key in file.weights)
+        self._hidden = [f"{body}.{n}" for n in sorted(int(match[1]) for match in found if match)]
         self._low, self._high = (torch.tensor(end, device=device).float() for end in (file.low, file.high))
         if normaliser := file.normaliser:
             self._mean, self._std = (torch.tensor(each, device=device) for each in (normaliser.mean, normaliser.std))
@@ -149,11 +164,15 @@ class _Actor:
                 raise RuntimeError(f"It normalises {tuple(self._mean.shape)} values, not {tuple(values.shape[1:])}.")
             values = ((values - self._mean) / self._std).clamp(-normaliser.clip, normaliser.clip)
         values = values.float().flatten(1)
+        if width := self._file.goal_width:
+            values = goal_features(*values.tensor_split([-2 * width, -width], dim=1))
         for layer in self._hidden:
             values = self._file.activation(self._linear(layer, values))
-        actions = self._linear("action_net", values)
+        sac = self._file.is_sac
+        actions = self._linear("actor.mu" if sac else "action_net", values)
         if noise:
-            actions = actions + self._weights["log_std"].exp() * noise(actions)
+            log_std = self._linear("actor.log_std", values).clamp(*_SAC_LOG_STD) if sac else self._weights["log_std"]
+            actions = actions + log_std.exp() * noise(actions)
         if self._file.squashes:
             return self._low + (actions.tanh() + 1) / 2 * (self._high - self._low)
         return actions.clamp(self._low, self._high)

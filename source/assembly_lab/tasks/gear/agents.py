@@ -15,6 +15,11 @@ class GearPPOCfg(AssemblyPPOCfg):
 
 
 @configclass
+class GearGoalPPOCfg(GearPPOCfg):
+    experiment_name: str = "seat_gear_goal"
+
+
+@configclass
 class GearStudentCfg(StudentCfg):
     experiment_name: str = "seat_gear_camera"
     max_iterations: int = 110

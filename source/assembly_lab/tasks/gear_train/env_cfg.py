@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from isaaclab.assets import RigidObjectCfg
+from typing import cast
+
+from isaaclab.assets import ArticulationCfg, RigidObjectCfg
 from isaaclab.managers import CurriculumTermCfg, TerminationTermCfg
 from isaaclab.sensors import ContactSensorCfg
 from isaaclab.utils import configclass
@@ -15,6 +17,7 @@ from assembly_lab.mdp.annealing import annealing
 from assembly_lab.mdp.conditions import widen_ranges
 from assembly_lab.parts.spawn_cfg import TrainGearCfg, generated_body, spawner
 from assembly_lab.parts.train_cfg import GearTrainCfg
+from assembly_lab.robots.arm import CartesianArm
 from assembly_lab.tasks.gear_train.agents import GearTrainPPOCfg
 from assembly_lab.tasks.gear_train.layout import GEARS
 from assembly_lab.tasks.gear_train.mdp import starts
@@ -100,12 +103,12 @@ class GearTrainEnvCfg(AssemblyEnvCfg):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        arm = self.arm()
+        arm, robot = cast(CartesianArm, self.arm()), cast(ArticulationCfg, self.scene.robot)
         hand, fingers = f"Robot/{arm.hand_path}", arm.gripper.fingers
         gears = [name.title() for name in GEARS]
         # Contacts give with the square of the solver's step. With fewer, the fingers would sink into the 28 g gear.
-        spawn = self.scene.robot.spawn.replace(activate_contact_sensors=True, position_iterations=16)
-        self.scene.robot = self.scene.robot.replace(spawn=spawn)
+        spawn = robot.spawn.replace(activate_contact_sensors=True, position_iterations=16)
+        self.scene.robot = robot.replace(spawn=spawn)
         self.scene.part_contact = terms.contact_sensor("Gear.*", *FIXTURES, *gears, *(f"{hand}/{f}" for f in fingers))
         self.scene.finger_contact = terms.contact_sensor(f"{hand}/.*finger", *FIXTURES)
         self.start_from(starts.TrainStart, starts.STARTS, starts.RANDOMISATION)

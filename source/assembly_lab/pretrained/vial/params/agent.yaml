@@ -2,7 +2,7 @@ seed: 42
 device: cpu
 num_steps_per_env: 16
 init_at_random_ep_len: false
-max_iterations: 80
+max_iterations: 1
 empirical_normalization: {}
 obs_groups:
   actor:
@@ -19,7 +19,7 @@ neptune_project: isaaclab
 wandb_project: isaaclab
 resume: false
 load_run: .*
-load_checkpoint: model_.*.pt
+load_checkpoint: v5
 class_name: OnPolicyRunner
 actor:
   class_name: MLPModel
@@ -45,7 +45,7 @@ critic:
   obs_normalization: true
   distribution_cfg: null
 algorithm:
-  class_name: assembly_lab.mdp.warm_start:WarmStartPPO
+  class_name: assembly_lab.rl.warm_start:WarmStartPPO
   num_learning_epochs: 4
   num_mini_batches: 4
   learning_rate: 3.0e-05
@@ -64,7 +64,7 @@ algorithm:
   use_mixed_precision: false
   rnd_cfg: null
   symmetry_cfg: null
-  imitation_iterations: 50
+  imitation_iterations: 70
   imitation_updates: 300
 torch_compile_mode: null
 policy: {}

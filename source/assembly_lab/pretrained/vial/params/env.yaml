@@ -1,4 +1,4 @@
-class_type: assembly_lab.mdp.env:AssemblyEnv
+class_type: assembly_lab.envs.env:AssemblyEnv
 sim:
   device: cpu
   dt: 0.008333333333333333
@@ -28,11 +28,11 @@ sim:
     enable_enhanced_determinism: false
     enable_external_forces_every_iteration: true
     gpu_max_rigid_contact_count: 8388608
-    gpu_max_rigid_patch_count: 1048576
+    gpu_max_rigid_patch_count: 163840
     gpu_found_lost_pairs_capacity: 2097152
     gpu_found_lost_aggregate_pairs_capacity: 33554432
     gpu_total_aggregate_pairs_capacity: 2097152
-    gpu_collision_stack_size: 268435456
+    gpu_collision_stack_size: 67108864
   create_stage_in_memory: false
   logging_level: WARNING
   save_logs_to_file: true
@@ -115,7 +115,7 @@ seed: 42
 decimation: 8
 scene:
   class_type: isaaclab.scene.interactive_scene:InteractiveScene
-  num_envs: 256
+  num_envs: 128
   env_spacing: 1.2
   lazy_sensor_update: true
   replicate_physics: true
@@ -131,7 +131,7 @@ scene:
     cloning_contexts: null
     prim_path: /World/envs/env_[^/]+/Table
     spawn:
-      func: assembly_lab.assets.spawners:table
+      func: assembly_lab.parts.spawners:table
       visible: true
       semantic_tags: null
       copy_from_source: true
@@ -174,7 +174,7 @@ scene:
     cloning_contexts: null
     prim_path: /World/envs/env_[^/]+/Robot
     spawn:
-      func: assembly_lab.assets.spawners:so101_arm
+      func: assembly_lab.robots.so101.spawner:spawn
       visible: true
       semantic_tags: null
       copy_from_source: true
@@ -276,7 +276,7 @@ scene:
     cloning_contexts: null
     prim_path: /World/envs/env_[^/]+/Rack
     spawn:
-      func: assembly_lab.assets.spawners:rack
+      func: assembly_lab.parts.spawners:rack
       visible: true
       semantic_tags: null
       copy_from_source: true
@@ -319,7 +319,7 @@ scene:
     cloning_contexts: null
     prim_path: /World/envs/env_[^/]+/Vial
     spawn:
-      func: assembly_lab.assets.spawners:vial
+      func: assembly_lab.parts.spawners:vial
       visible: true
       semantic_tags: null
       copy_from_source: true
@@ -764,7 +764,7 @@ observations:
     flatten_history_dim: true
     history_order: term
     hand:
-      func: assembly_lab.tasks.vial.observations:hand
+      func: assembly_lab.tasks.vial.mdp.observations:hand
       params: {}
       modifiers: null
       noise: null
@@ -776,7 +776,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     target_lead:
-      func: assembly_lab.mdp.targets:target_lead
+      func: assembly_lab.mdp.actions.targets:target_lead
       params: {}
       modifiers: null
       noise: null
@@ -788,7 +788,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     to_grip:
-      func: assembly_lab.tasks.vial.observations:to_grip
+      func: assembly_lab.tasks.vial.mdp.observations:to_grip
       params:
         scale_m: 0.01
       modifiers: null
@@ -801,7 +801,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     to_opening:
-      func: assembly_lab.tasks.vial.observations:to_opening
+      func: assembly_lab.tasks.vial.mdp.observations:to_opening
       params:
         scale_m: 0.01
       modifiers: null
@@ -814,7 +814,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     vial_axis:
-      func: assembly_lab.tasks.vial.observations:vial_axis
+      func: assembly_lab.tasks.vial.mdp.observations:vial_axis
       params: {}
       modifiers: null
       noise: null
@@ -826,7 +826,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     jaw_forces:
-      func: assembly_lab.tasks.vial.observations:jaw_forces
+      func: assembly_lab.tasks.vial.mdp.observations:jaw_forces
       params: {}
       modifiers: null
       noise: null
@@ -840,7 +840,7 @@ observations:
       history_length: 0
       flatten_history_dim: true
     contact_force:
-      func: assembly_lab.tasks.vial.observations:contact_force
+      func: assembly_lab.tasks.vial.mdp.observations:contact_force
       params: {}
       modifiers: null
       noise: null
@@ -855,7 +855,7 @@ observations:
       flatten_history_dim: true
 actions:
   arm:
-    class_type: assembly_lab.mdp.servo:ServoAction
+    class_type: assembly_lab.mdp.actions.servo:ServoAction
     asset_name: robot
     debug_vis: false
     clip: null
@@ -889,7 +889,7 @@ actions:
     - 0.8
 events:
   start:
-    func: assembly_lab.tasks.vial.starts:VialStart
+    func: assembly_lab.tasks.vial.mdp.starts:VialStart
     params:
       starts:
         vial_x_m: !!python/tuple
@@ -1079,12 +1079,12 @@ terminations:
       limit_n: 50.0
     time_out: false
   vial_lost:
-    func: assembly_lab.tasks.vial.success:vial_lost
+    func: assembly_lab.tasks.vial.mdp.success:vial_lost
     params:
       reach_m: 0.5
     time_out: false
   success:
-    func: assembly_lab.tasks.vial.success:vial_racked
+    func: assembly_lab.tasks.vial.mdp.success:vial_racked
     params:
       height_m: 0.001
       upright_cosine: 0.9
@@ -1104,9 +1104,43 @@ curriculum:
     params:
       min_rise: 1.0
   anneal: null
+  wider:
+    func: assembly_lab.mdp.conditions:widen_ranges
+    params:
+      ranges:
+        vial_x_m: !!python/tuple
+        - -0.045
+        - 0.045
+        vial_y_m: !!python/tuple
+        - -0.06
+        - 0.06
+        heading_rad: !!python/tuple
+        - -0.525
+        - 0.525
+        friction: !!python/tuple
+        - 0.5
+        - 1.5
+        mass_kg: !!python/tuple
+        - 0.01
+        - 0.04
+      share: 0.6
+  disturbed:
+    func: assembly_lab.mdp.disturbances:disturb
+    params:
+      share: 0.8
+      action_delay_steps: !!python/tuple
+      - 0
+      - 1
+      observation_noise:
+        to_grip: 0.0005
+        to_opening: 0.0005
+        vial_axis: 0.01
+        jaw_forces: 0.1
+        contact_force: 0.1
 commands: null
 state_type: assembly_lab.tasks.vial.state:VialState
-part_name: vial
+part_names: !!python/tuple
+- vial
 parts:
   length_m: 0.117
   body_m: 0.0289

@@ -14,3 +14,10 @@ register(
     agent_cfg="assembly_lab.tasks.gear.agents:GearStudentCfg",
     offer=f"{__name__}.env_cfg:CAMERA_OFFER",
 )
+register(
+    "AssemblyLab-Seat-Gear-Franka-Goal",
+    env_cfg=f"{__name__}.env_cfg:FrankaGearGoalEnvCfg",
+    agent_cfg="assembly_lab.tasks.gear.agents:GearGoalPPOCfg",
+    offer=f"{__name__}.env_cfg:GOAL_OFFER",
+    sb3_cfg_entry_point="assembly_lab.tasks.gear:sac.yaml",
+)

@@ -21,6 +21,7 @@ from assembly_lab.robots.arm import CartesianArm
 from assembly_lab.robots.franka import FRANKA
 from assembly_lab.tasks.gear.camera import SightedExpert, TouchCfg
 from assembly_lab.tasks.gear.env_cfg import HYBRID, WORKSPACE, GearEnvCfg
+from assembly_lab.tasks.gear.goal import GoalObservationsCfg, GoalRewardsCfg
 from assembly_lab.tasks.gear.offer import gear_offer
 from assembly_lab.tasks.registration import PRETRAINED
 
@@ -71,7 +72,22 @@ class FrankaGearCameraEnvCfg(FrankaGearEnvCfg):
         )
 
 
+@configclass
+class FrankaGearGoalEnvCfg(FrankaGearEnvCfg):
+    """``AssemblyLab-Seat-Gear-Franka-Goal``."""
+
+    observations: object = GoalObservationsCfg()
+    rewards: GoalRewardsCfg = GoalRewardsCfg()  # type: ignore[assignment]
+    compute_final_obs: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.scene.num_envs = 128  # An off-policy learner's time goes on its updates.
+        self.curriculum = None
+
+
 OFFER = replace(gear_offer(FRANKA), pretrained=PRETRAINED / "gear")
 CAMERA_OFFER = replace(
     OFFER, expert=SightedExpert, pretrained=PRETRAINED / "gear_camera", teacher_task="AssemblyLab-Seat-Gear-Franka"
 )
+GOAL_OFFER = replace(OFFER, pretrained=None, cards={}, small_model=None)
