@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import torch
@@ -40,7 +40,7 @@ class GoalEnv(VecEnvWrapper):
     """
 
     def __init__(self, venv: VecEnv, success_term: str) -> None:
-        self.task: ManagerBasedRLEnv = venv.unwrapped
+        self.task = cast("ManagerBasedRLEnv", venv.unwrapped)
         self._success_term = success_term
         observations, rewards = self.task.observation_manager, self.task.reward_manager
         weights = {name: rewards.get_term_cfg(name).weight for name in rewards.active_terms}

@@ -43,7 +43,7 @@ class AdmittanceAction(CartesianAction):
     def apply_actions(self) -> None:
         dt, wrench = self._env.physics_dt, self._hand.wrench()
         load = torch.cat([wrench[:, :3], wrench[:, 5:]], dim=1)
-        load[:, 2] += self.payload_n
+        load[:, 2:3] += self.payload_n
         pull = self.stiffness_scale * self._stiffness * (self._target - self.hand())
         # The damper acts on the new velocity, which keeps the step stable for any mass.
         momentum = self._inertia * self._velocity + dt * (pull + load)
