@@ -19,7 +19,7 @@ from assembly_lab.config.devices import choose_device
 from assembly_lab.errors import InputError
 from assembly_lab.rl import launch as launching
 from assembly_lab.runtime.request import Request
-from assembly_lab.runtime.setup import prepare
+from assembly_lab.runtime.setup import GPU_FORCE_NOTE, prepare
 from assembly_lab.runtime.simulator import launch
 from assembly_lab.study.resources import job_device, with_resources
 
@@ -146,3 +146,13 @@ def test_the_check_prints_a_table_and_fails_a_run_that_does_not_finish(tmp_path,
     assert "100.0% success" in capfd.readouterr().out
     assert main([*words, str(tmp_path / "b"), "--timeout", "0.1"]) == 1
     assert "FAIL" in capfd.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("physics", "doubted"), [("ovphysx", True), ("isaacsim_physx", True), ("newton_mjwarp", False)]
+)
+def test_forces_from_physx_on_a_gpu_are_called_into_doubt(monkeypatch, physics, doubted):
+    monkeypatch.setattr(machine, "gpus", lambda: 1)
+    for device, noted in (("cuda", doubted), ("cpu", False)):
+        setup = prepare(Request(GEAR, "zero", device=device, overrides=[f"physics={physics}"]))
+        assert (GPU_FORCE_NOTE in setup.notes) == noted

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("study", metavar="NAME|FILE", help="gear_rewards, gear_actions or a YAML file")
+    add("study", metavar="NAME|FILE", help="gear_rewards, gear_actions, vial_joint_limits or a YAML file")
     add("--output", type=Path, default=Path("results/studies"), metavar="DIR", help="default: results/studies")
     add(
         "--device",
