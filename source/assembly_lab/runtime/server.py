@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import inspect
 import ipaddress
 import math
 import socket
@@ -192,16 +193,11 @@ class _Connection:
         from websockets.sync.client import connect
 
         self._name = server.name
+        # openpi's server does not answer a ping while its policy computes. Isaac Sim's websockets has neither feature.
+        off: dict[str, Any] = dict.fromkeys({"proxy", "ping_interval"} & inspect.signature(connect).parameters.keys())
         try:
-            # openpi's server does not answer a ping while its policy computes.
             self._socket = connect(
-                server.url,
-                compression=None,
-                proxy=None,
-                ping_interval=None,
-                open_timeout=timeout_s,
-                close_timeout=1,
-                max_size=MAX_REPLY_BYTES,
+                server.url, compression=None, open_timeout=timeout_s, close_timeout=1, max_size=MAX_REPLY_BYTES, **off
             )
         except (WebSocketException, EOFError) as error:
             raise ConnectionError(str(error)) from error
