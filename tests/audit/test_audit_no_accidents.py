@@ -93,9 +93,8 @@ def test_one_cheat_that_counts_is_enough():
     assert why_no_pass(audited(stand_still=episodes(), checkpoint=episodes(9, [True, True, True, False]))) is None
 
 
-def test_the_search_is_offered_only_where_it_can_run():
+def test_the_search_is_offered_as_more_to_try():
     assert "--search" in why_no_pass(audited(stand_still=episodes()))
-    assert "--search" not in why_no_pass(audited(stand_still=episodes(), expert=False))
 
 
 @pytest.mark.parametrize(

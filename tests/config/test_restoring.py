@@ -85,12 +85,12 @@ def test_play_keeps_the_task_s_test_and_resumed_training_keeps_the_run_s(saved_r
         assert plain(restored.agent_cfg) == plain(typed.agent_cfg)
 
 
-@pytest.mark.parametrize("task", [GEAR, VIAL, f"{VIAL}-Camera"])
-def test_a_shipped_checkpoint_needs_nothing_restored(task):
-    setup = prepare(Request(task))
+@pytest.mark.parametrize("task", [GEAR, f"{GEAR}-Camera", VIAL, f"{VIAL}-Camera", "AssemblyLab-Assemble-Gears-Franka"])
+def test_a_shipped_checkpoint_needs_nothing_restored_but_its_own_reward(task):
+    setup, expected = prepare(Request(task)), ["Restored presets=wide from the run."] if task == GEAR else []
 
-    assert not [note for note in setup.notes if "run" in note.split() or "run." in note]
-    assert for_launcher(task, setup.run.checkpoint, Purpose.PLAY).notes == []
+    assert [note for note in setup.notes if "run" in note.split() or "run." in note] == expected
+    assert for_launcher(task, setup.run.checkpoint, Purpose.PLAY).notes == expected
 
 
 def test_the_notes_name_each_setting_once(saved_run):

@@ -53,7 +53,8 @@ def test_ranges_that_a_curriculum_widened_in_training_are_said():
 def test_the_shipped_policy_takes_the_standard_test(protocol):
     found = describe_test(prepare(Request(DEFAULT_TASK, protocol=protocol)))
 
-    assert found == {"standard": True, "differences": [], "wider_in_training": []}
+    assert (found["standard"], found["differences"]) == (True, [])
+    assert "friction is 0.3 to 1 (in the test: 0.4 to 0.8)" in found["wider_in_training"]
 
 
 def test_noise_that_a_student_cannot_see_is_not_claimed():

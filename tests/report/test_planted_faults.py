@@ -69,4 +69,5 @@ def test_a_clean_policy_raises_no_alarm(first_screen, task):
     found = first_screen(task, 8, episodes=12)
 
     assert found.pop("caveat-1").startswith("Not the standard test: env.episode_length_s is 8")
+    assert found.pop("caveat-2").startswith("Wider in training")
     assert found == {"dominant": "No episode failed."}

@@ -36,8 +36,8 @@ def state_rig(rig):
 
 def test_it_has_the_fixed_names(rig):
     env = rig.env
-    assert "success" in env.reward_manager.active_terms
-    assert set(rig.offer.stages) <= set(env.reward_manager.active_terms)
+    rewards = set(env.reward_manager.active_terms)
+    assert rewards == {"goal"} or {"success", *rig.offer.stages} <= rewards
     assert env.scene["part_contact"].cfg.history_length == env.cfg.decimation
     endings = env.termination_manager
     assert [name for name in endings.active_terms if endings.get_term_cfg(name).time_out] == ["time_out"]
@@ -46,7 +46,7 @@ def test_it_has_the_fixed_names(rig):
 def test_physx_parses_one_env_and_its_copies_are_in_the_order_of_the_origins(rig):
     env = rig.env
     if parsed := getattr(env.sim.physics_manager, "_stage_usda", None):
-        assert parsed.count('"Robot"') == 1
+        assert parsed.count('"Robot"') == (1 if env.cfg.envs_are_apart() else env.num_envs)
     for name in ("table", "robot"):
         assert torch.allclose(env.scene[name].data.root_link_pos_w.torch[:, :2], env.scene.env_origins[:, :2], atol=0.5)
 
@@ -80,6 +80,8 @@ def test_a_pose_error_changes_what_the_policy_is_told_and_nothing_else(state_rig
 def test_the_expert_succeeds_through_the_stages_and_is_paid_once(rig):
     rig.reset()
     expert, rewards = rig.offer.expert(rig.env), rig.env.reward_manager
+    if rewards.active_terms == ["goal"]:
+        pytest.skip("A goal pays on every step at it, which test_hindsight.py checks.")
     assert rig.offer.stage(rig.env).max() == 0
     seen, paid = set(), 0.0
     while rig.outcomes[0] is None:
@@ -195,12 +197,9 @@ def test_objects_reach_the_student_only_through_the_image(camera_rig):
     assert changed == {"policy", "image"}
     assert changed.intersection(rig.student_groups) == {"image"}
     terms = env.observation_manager.active_terms
-    assert {term for group in rig.student_groups for term in terms[group]} == {
-        "joints",
-        "hand_pose",
-        "target_lead",
-        "rgb",
-    }
+    touch = {"hand_height_near", "wrist_wrench", "recent_lead", "last_motion"}
+    read = {term for group in rig.student_groups for term in terms[group]}
+    assert read - touch == {"joints", "hand_pose", "target_lead", "rgb"}
 
 
 def test_the_picture_follows_from_the_start_alone_and_its_colours_and_viewpoint_vary(camera_rig):
@@ -213,7 +212,7 @@ def test_the_picture_follows_from_the_start_alone_and_its_colours_and_viewpoint_
     assert (rig.observations["image"] - first).abs().mean() < 0.001
 
     camera, robot = rig.env.scene["wrist_camera"], rig.env.scene["robot"]
-    hand = robot.body_names.index(rig.env.cfg.events.appearance.params["hand"])
+    hand = robot.body_names.index(rig.env.arm.hand)
     reach = (camera.data.pos_w.torch - robot.data.body_link_pose_w.torch[:, hand, :3]).norm(dim=1)
     assert 0.0005 < (reach - torch.tensor(camera.cfg.offset.pos).norm()).abs().max() < 0.0035
     assert first.mean(dim=(2, 3)).std(dim=0).min() > 0.02
