@@ -27,9 +27,9 @@ def episodes(steps=LIMIT, success=False, bonus=0.0, potential=0.0, criterion=Non
     return Trajectories(ended, rewards.double(), phi, torch.tensor(invalid).expand(STARTS))
 
 
-def audited(finish=None, *, expert=True, survival=False, check=lambda episodes, _: ~episodes.success, **others):
+def audited(finish=None, *, survival=False, check=lambda episodes, _: ~episodes.success, **others):
     """The others are added one by one, as the search's result is."""
-    reference = AuditedBehaviour("finish", "", None, lambda episodes, _: episodes.success, scripted=expert)
+    reference = AuditedBehaviour("finish", "", None, lambda episodes, _: episodes.success, scripted=True)
     returns = Returns([reference], [finish or episodes(10, True)], WEIGHTS, GAMMA, survival=survival)
     for name, recorded in others.items():
         returns.add(AuditedBehaviour(name, "", None, check, scripted=name not in ("search", "checkpoint")), recorded)

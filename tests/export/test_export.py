@@ -14,10 +14,12 @@ import pytest
 import torch
 
 import assembly_lab.tasks
+from assembly_lab.compat.launcher import Command
 from assembly_lab.config.runs import open_run
 from assembly_lab.contract import task_offer
 from assembly_lab.errors import InputError
 from assembly_lab.export import export
+from assembly_lab.rl.launch import TaskLaunch
 from assembly_lab.tasks.gear.force import senses
 
 GEAR, FORCE = "AssemblyLab-Seat-Gear-Franka", "AssemblyLab-Seat-Gear-Franka-Force"
@@ -98,3 +100,11 @@ def test_plain_mujoco_seats_gears_with_the_force_policy(exported, tmp_path):
     words = "-I", SCRIPTS / "run_in_mujoco.py", exported(FORCE), tmp_path / "scene.xml"
     said = python(*words, program=tmp_path / ".venv/bin/python").stdout.split()
     assert (int(said[1]) >= 90, said[3]) == (True, "100")
+
+
+def test_isaac_labs_leapp_export_is_pointed_to_ours():
+    command = Command(
+        False, "rsl_rl", FORCE, "rsl_rl_cfg_entry_point", (), False, "pretrained", None, "cpu", Path, True
+    )
+    with pytest.raises(InputError, match=f"LEAPP cannot trace.* export --task {FORCE}"):
+        TaskLaunch(command)

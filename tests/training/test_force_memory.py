@@ -11,6 +11,7 @@ import torch
 from tensordict import TensorDict
 
 from assembly_lab.evaluation import evaluate
+from assembly_lab.export import export
 from assembly_lab.rl.checkpoint import Checkpoint
 
 FORCE = "AssemblyLab-Seat-Gear-Franka-Force"
@@ -31,6 +32,9 @@ def test_it_imitates_then_goes_on_with_ppo_and_is_scored_and_exported(isaaclab, 
     result = evaluate(checkpoint=done.folder, episodes=2, device="cpu", output=tmp_path / "result", overrides=short)
     assert result.manifest["env"]["observations"]["policy"]["wrist_wrench"]["history_length"] == history
     assert result.summary["outcomes"] == {"time_out": 2}
+
+    folder = export(checkpoint=done.folder, output=tmp_path / "export", overrides=["env.episode_length_s=2"])
+    assert subprocess.run([sys.executable, folder / "example.py"]).returncode == 0
 
     session = onnxruntime.InferenceSession(played(done.folder))
     observations, *memory = (put.name for put in session.get_inputs())

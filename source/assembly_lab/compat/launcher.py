@@ -56,6 +56,8 @@ class Command:
     find_checkpoint: Callable[[RslRlBaseRunnerCfg], Path]
     """Isaac Lab's own search, for ``latest``, ``best``, a URL, or no ``--checkpoint`` in play. For rsl_rl only."""
 
+    exporting: bool = False
+
 
 class Launch(Protocol):
     """What the launcher is to run. It is made from a :class:`Command` before the simulator starts."""
@@ -183,6 +185,7 @@ class _Hooks:
             max_iterations=getattr(self._args, "max_iterations", None),
             device=getattr(self._args, "device", None),
             find_checkpoint=self._find_checkpoint,
+            exporting=self._action == "export",
         )
         launch: Launch = pkgutil.resolve_name(self._prepare)(command)
         self._replace("launch_simulation", self._simulate)

@@ -17,7 +17,7 @@ from assembly_lab.config.resolving import Purpose, resolve
 from assembly_lab.config.runs import Run, open_run
 from assembly_lab.contract import task_offer
 from assembly_lab.envs.env_cfg import GPU_ENVS, HAS_GPU, AssemblyEnvCfg
-from assembly_lab.errors import InputError
+from assembly_lab.errors import PROGRAM, InputError
 from assembly_lab.machine import collector_paused
 from assembly_lab.rl.checkpoint import CheckpointFile, read_checkpoint
 from assembly_lab.rl.discount import share_discount
@@ -79,6 +79,11 @@ class TaskLaunch:
             agent_entry=command.agent_entry,
             play_mode=command.play_mode,
         )
+        if command.exporting and isinstance(self.env_cfg, AssemblyEnvCfg):
+            raise InputError(
+                f"LEAPP cannot trace {command.task}, whose terms read the simulator through env.hand and env.state. "
+                f"Use: {PROGRAM} export --task {shlex.quote(command.task)} --checkpoint CHECKPOINT --output DIR"
+            )
         self._place()
         share_discount(self.env_cfg, self.agent_cfg, self._typed, training=command.training and not distilling)
         if self.checkpoint and not run:
