@@ -27,6 +27,9 @@ from assembly_lab.runtime.simulator_log import BufferOverflow, SimulatorLog
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
 
+STEPS_BETWEEN_CHECKS = 16
+"""Of the simulator's log. It is also read before any episode is saved."""
+
 
 class Observer:
     """Watches an evaluation. Override what you need. Under ``torchrun`` each process sees its own episodes."""
@@ -83,13 +86,14 @@ def record_episodes(
             held.callback(policy.close)
         for observer in observers:
             observer.started(rollout)
-        for step in rollout.run(policy):
+        for count, step in enumerate(rollout.run(policy)):
+            rows = scorer.update(step)
             try:
-                log.check()
+                if rows or count % STEPS_BETWEEN_CHECKS == 0:
+                    log.check()
             except BufferOverflow as error:
                 journal.invalidate(str(error))
                 raise
-            rows = scorer.update(step)
             if not marked and (marked := drew_at_startup or bool(rollout.generators.drew)):
                 mark_unrepeatable(journal)
             # In this order, a kill at any moment leaves no row without the trace that it was due.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -150,8 +151,9 @@ class Rollout:
         return streams.normal(self.protocol.seed, name, self.draws, self.steps, like)
 
     def _batch(self, observations: dict[str, torch.Tensor]) -> TensorDict:
-        batch = TensorDict(observations, batch_size=[self.env.num_envs])
-        return batch.clone() if self._direct else batch  # Its own code may reuse a buffer.
+        if self._direct:  # Its own code may reuse a buffer.
+            observations = {name: _copied(group) for name, group in observations.items()}
+        return TensorDict(observations, batch_size=[self.env.num_envs])
 
     def _checked(self, returned: object) -> torch.Tensor:
         actions = torch.as_tensor(returned, dtype=torch.float32, device=self.env.device)
@@ -166,6 +168,8 @@ class Rollout:
 
     def _delayed(self, actions: torch.Tensor) -> torch.Tensor:
         """Until an episode's first action is due, that action stands in: zeros would be a jump for a pose target."""
+        if len(self._sent) == 1:
+            return actions.clone()
         self._sent[self.steps % len(self._sent), self._slots] = actions
         due = (self.steps - self._delays[self.episodes]).clamp(min=0)
         return self._sent[due % len(self._sent), self._slots]
@@ -173,8 +177,8 @@ class Rollout:
     def _inspect(self) -> torch.Tensor:
         taken = {name: read(self.env).clone() for name, read in self.readings.items()}
         self._invalid |= ~readings.state_is_finite(self.env)
-        for value in taken.values():
-            self._invalid |= value.reshape(len(value), -1).isnan().any(dim=1)
+        if numbers := [value.reshape(len(value), -1) for value in taken.values() if value.is_floating_point()]:
+            self._invalid |= torch.cat(numbers, dim=1).isnan().any(dim=1)
         self._last_readings, self._last_look = taken, {"invalid": self._invalid.clone()}
         return self._invalid
 
@@ -214,6 +218,10 @@ class Rollout:
             for name, term in active(group).items():
                 if (std := self.protocol.observation_noise.get(name)) is not None:
                     term.noise = NoiseCfg(func=lambda x, _, n=name, s=std: x + s * self.normal(f"noise/{n}", x))
+
+
+def _copied(group: torch.Tensor) -> torch.Tensor:
+    return group.clone() if torch.is_tensor(group) else copy.deepcopy(group)
 
 
 def _in_turns(episodes: Sequence[int], num_envs: int) -> torch.Tensor:
