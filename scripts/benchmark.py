@@ -36,7 +36,10 @@ if TYPE_CHECKING:
 
     from assembly_lab.runtime.setup import Setup
 
-TASKS = ("AssemblyLab-Seat-Gear-Franka", "AssemblyLab-Place-Vial-SO101")
+JOBS = (
+    *(f"Seat-Gear-{arm}" for arm in ("Franka", "Franka-Force", "Franka-Camera", "Franka-Goal", "UR5")),
+    *("Assemble-Gears-Franka", "Place-Vial-SO101", "Place-Vial-SO101-Camera"),
+)
 WARM_UP_STEPS = 2
 COLUMNS = {
     "task": ("Task", "{}"),
@@ -199,9 +202,9 @@ def measure(task: str, physics: str, num_envs: int, device: str | None, steps: i
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--task", nargs="+", default=TASKS)
+    parser.add_argument("--task", nargs="+", default=[f"AssemblyLab-{job}" for job in JOBS])
     parser.add_argument("--physics", nargs="+", default=["ovphysx"])
-    parser.add_argument("--num_envs", nargs="+", type=int, default=[32, 128, 320])
+    parser.add_argument("--num_envs", nargs="+", type=int, default=[128])
     parser.add_argument("--device", help="default: CUDA where there is one")
     parser.add_argument("--steps", type=int, default=48, help="control steps in each measurement: about one episode")
     parser.add_argument("--json", action="store_true", help="print only JSON on standard output")
