@@ -14,6 +14,7 @@ from assembly_lab import machine
 from assembly_lab.cli import main
 from assembly_lab.compat.cpu import require_libraries
 from assembly_lab.compat.launcher import Command
+from assembly_lab.compat.renderer import drawing_only
 from assembly_lab.compat.versions import check_isaac_lab
 from assembly_lab.config.devices import choose_device
 from assembly_lab.errors import InputError
@@ -134,10 +135,16 @@ def test_the_camera_follows_the_hand_and_any_number_of_threads_draws_the_same():
                 camera.data.output["rgb"].torch.zero_()
                 camera.reset()
                 pictures.append(camera.data.output["rgb"].torch.clone())
+            wanted = torch.tensor([True, False, True, True, False])
+            camera.data.output["rgb"].torch.zero_()
+            camera.reset()
+            with drawing_only(lambda: wanted):
+                some = camera.data.output["rgb"].torch
         finally:
             torch.set_num_threads(threads)
         assert pictures[0].any()
         assert torch.equal(*pictures)
+        assert torch.equal(some, pictures[0] * wanted[:, None, None, None])
 
 
 def test_the_check_prints_a_table_and_fails_a_run_that_does_not_finish(tmp_path, capfd):

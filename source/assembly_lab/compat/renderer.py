@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import itertools
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +17,8 @@ if TYPE_CHECKING:
     import warp as wp
     from isaaclab.sensors import Camera
     from newton import Model
+
+_wanted: ContextVar[Callable[[], torch.Tensor] | None] = ContextVar("wanted", default=None)
 
 
 def drawn_model(camera: Camera) -> Model:
@@ -44,13 +49,23 @@ def render_on_every_core() -> None:
     render_context.wp = SimpleNamespace(**vars(wp) | {"launch": _launch_in_threads})
 
 
+@contextlib.contextmanager
+def drawing_only(envs: Callable[[], torch.Tensor]) -> Iterator[None]:
+    """Within the block, :func:`render_on_every_core` leaves the pictures of envs outside this mask as they were."""
+    token = _wanted.set(envs)
+    try:
+        yield
+    finally:
+        _wanted.reset(token)
+
+
 def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[Any], **options: object) -> None:
     import torch
     import warp as wp
 
     named = dict(zip((argument.label for argument in kernel.adj.args), inputs, strict=False))
     shapes_only = "out_color" in named and not named["bvh_particles_size"] and not named["triangle_mesh_id"]
-    if not shapes_only or options["device"] != "cpu" or torch.get_num_threads() == 1:
+    if not shapes_only or options["device"] != "cpu":
         wp.launch(kernel, dim, inputs, **options)
         return
     worlds, roots = named["world_count"], wp.to_torch(named["bvh_shapes_group_roots"])
@@ -68,7 +83,11 @@ def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[Any], **options
         size = dim // worlds * (end - first)
         return wp.launch(kernel, size, list(arguments.values()), record_cmd=True, **options), arguments
 
-    threads = min(torch.get_num_threads(), worlds)
-    parts = [recorded(*ends) for ends in itertools.pairwise(worlds * n // threads for n in range(threads + 1))]
+    wanted, threads = _wanted.get(), torch.get_num_threads()
+    envs = wanted().nonzero()[:, 0].tolist() if wanted else list(range(worlds))
+    share = math.ceil(len(envs) / threads)
+    # Neighbours that fall to the same thread are drawn in one launch.
+    runs = itertools.groupby(enumerate(envs), lambda pair: (pair[1] - pair[0], pair[0] // share))
+    parts = [recorded(run[0][1], run[-1][1] + 1) for run in (list(group) for _, group in runs)]
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(lambda part: part[0].launch(), parts))

@@ -12,6 +12,7 @@ import torch
 from tensordict import TensorDict
 
 from assembly_lab import streams
+from assembly_lab.compat.renderer import drawing_only
 from assembly_lab.compat.reward_sums import step_rewards
 from assembly_lab.config.data import active, is_direct
 from assembly_lab.contract import DELAY, Policy
@@ -87,6 +88,7 @@ class Rollout:
         self.generators = GeneratorWatch(env.device)
         self.clocks = Clocks(env, setup.success_term)
         self._direct = is_direct(env.cfg)
+        self._rest_when_idle = setup.starts_controlled
         self.reward_terms: list[str] = ["total"] if self._direct else list(env.reward_manager.active_terms)
         self._judge = judge_for(setup.criterion, env) if setup.criterion else None
         self._queue = _in_turns(episodes, env.num_envs).to(env.device)
@@ -122,7 +124,10 @@ class Rollout:
                 with self.generators.watching(POLICY):
                     chosen = self._checked(policy(observations))
                     actions = self._delayed(chosen)
-                with self.generators.watching(TASK), judge.stepping() if judge else contextlib.nullcontext():
+                if self._rest_when_idle:  # Contacts and resets are dear, and nothing reads an idle env.
+                    actions *= (self.episodes != IDLE)[:, None]
+                judging = judge.stepping() if judge else contextlib.nullcontext()
+                with self.generators.watching(TASK), judging, drawing_only(lambda: self.episodes != IDLE):
                     seen, paid, *_ = env.step(actions)
                 self.observations, look = self._batch(seen), self._last_look
                 rewards = paid.reshape(-1, 1).clone() if self._direct else step_rewards(env)
