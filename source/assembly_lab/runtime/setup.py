@@ -98,7 +98,7 @@ def prepare(request: Request, processes: Processes | None = None) -> Setup:
         notes.append(f"The task has no termination term 'success', so success is what it logs as {LOGGED}.")
     notes += _check_direct(env_cfg) if is_direct(env_cfg) else []
     force_sensor = _force_sensor(env_cfg, request.force_sensor, notes)
-    if force_sensor and device != "cpu" and hasattr(env_cfg.sim.physics, "gpu_max_num_partitions"):
+    if force_sensor and device != "cpu" and type(env_cfg.sim.physics).__name__ in ("OvPhysxCfg", "PhysxCfg"):
         notes.append(GPU_FORCE_NOTE)
     env_cfg.sim.device = device
     asked = request.num_envs if request.num_envs is not None else chosen.get("env.scene.num_envs")
