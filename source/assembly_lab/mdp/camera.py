@@ -54,9 +54,7 @@ class Appearance(ManagerTermBase):
 
     def __init__(self, cfg: EventTermCfg, env: ManagerBasedRLEnv) -> None:
         super().__init__(cfg, env)
-        self._camera = env.scene[CAMERA]
-
-        model, things = compat.drawn_model(self._camera), cfg.params["things"]
+        model, things = compat.drawn_model(env.scene[CAMERA]), cfg.params["things"]
         owners = [next((i for i, t in enumerate(things) if f"/{t}/" in label), -1) for label in model.shape_label]
         if missing := [thing for index, thing in enumerate(things) if index not in owners]:
             raise InputError(f"env.events.appearance.params.things names {missing}, which the scene does not draw.")

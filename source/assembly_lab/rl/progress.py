@@ -79,7 +79,8 @@ def logged_scalars(folder: Path) -> dict[int, dict[str, float]]:
     from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 
     scalars: dict[int, dict[str, float]] = defaultdict(dict)
-    for path in sorted([*folder.glob("events.out.tfevents.*"), *folder.glob("???_[0-9]*/events.out.tfevents.*")]):
+    places = ("", "PPO_*/", "SAC_*/")  # Stable-Baselines3 logs in a folder that is named after its algorithm.
+    for path in sorted(path for place in places for path in folder.glob(f"{place}events.out.tfevents.*")):
         for event in LegacyEventFileLoader(str(path)).Load():
             for value in event.summary.value:
                 is_number = value.HasField("simple_value") and math.isfinite(value.simple_value)

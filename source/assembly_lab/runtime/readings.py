@@ -87,4 +87,4 @@ def state_is_finite(env: ManagerBasedRLEnv) -> torch.Tensor:
     values = [asset.data.root_link_pose_w.torch for asset in (scene.rigid_objects | scene.articulations).values()]
     for asset in scene.articulations.values():
         values += [asset.data.joint_pos.torch, asset.data.joint_vel.torch]
-    return (0 * torch.cat([scene.env_origins, *values], dim=1)).sum(dim=1) == 0  # Quicker than isfinite.
+    return torch.cat([scene.env_origins, *values], dim=1).isfinite().all(dim=1)

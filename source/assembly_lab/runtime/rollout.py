@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -156,9 +155,8 @@ class Rollout:
         return streams.normal(self.protocol.seed, name, self.draws, self.steps, like)
 
     def _batch(self, observations: dict[str, torch.Tensor]) -> TensorDict:
-        if self._direct:  # Its own code may reuse a buffer.
-            observations = {name: _copied(group) for name, group in observations.items()}
-        return TensorDict(observations, batch_size=[self.env.num_envs])
+        batch = TensorDict(observations, batch_size=[self.env.num_envs])
+        return batch.clone() if self._direct else batch  # Its own code may reuse a buffer.
 
     def _checked(self, returned: object) -> torch.Tensor:
         actions = torch.as_tensor(returned, dtype=torch.float32, device=self.env.device)
@@ -223,10 +221,6 @@ class Rollout:
             for name, term in active(group).items():
                 if (std := self.protocol.observation_noise.get(name)) is not None:
                     term.noise = NoiseCfg(func=lambda x, _, n=name, s=std: x + s * self.normal(f"noise/{n}", x))
-
-
-def _copied(group: torch.Tensor) -> torch.Tensor:
-    return group.clone() if torch.is_tensor(group) else copy.deepcopy(group)
 
 
 def _in_turns(episodes: Sequence[int], num_envs: int) -> torch.Tensor:
