@@ -52,7 +52,7 @@ def test_a_mistake_is_named(cli, tmp_path, words, message):
     assert done.status == 2
     assert message in done.err
     assert done.out == ""
-    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.parametrize(

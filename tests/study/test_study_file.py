@@ -113,4 +113,4 @@ def test_every_job_of_a_shipped_study_can_run(name):
     path = find_study(name)
     distinct = {job.name: job for job in plan(load_study(path), path.parent)}
 
-    assert len({tuple(check(job)) for job in distinct.values()}) >= 2
+    assert len({tuple(check(job)) for job in distinct.values()}) >= min(3, len(distinct))

@@ -73,7 +73,7 @@ def test_the_actor_and_the_baseline_ask_for_no_contact_sensor_and_no_true_state(
     monkeypatch.setattr(type(env.scene), "__getitem__", lambda scene, name: asked.add(name) or lookup(scene, name))
     monkeypatch.setattr(type(env), "state", property(lambda env: pytest.fail("The true state was read.")))
     seen = env.observation_manager.compute_group("policy")
-    assert asked - {"robot"} == {"wrist", "installed"}
+    assert asked == {"wrist", "installed"}
     asked.clear()
     baseline({"policy": seen})
     assert not asked
@@ -176,6 +176,8 @@ def seat(rig, policy, **fixed):
 def test_a_tilted_fixture_leans_any_way_and_can_still_be_assembled(rig):
     seat(rig, task_offer(FORCE).expert(rig.env), fixture_tilt_rad=0.01745)
     assert rig.outcomes.count("success") >= 7
+    seat(rig, task_offer(FORCE).baseline(rig.env), fixture_tilt_rad=0.01745)
+    assert set(rig.outcomes) == {"success"}
     for name in ("base", "installed"):
         lean = matrix_from_quat(rig.env.scene[name].data.root_link_pose_w.torch[:, 3:])[:, :2, 2]
         assert lean.norm(dim=1).cpu() == pytest.approx([0.01745] * 8, rel=0.01)

@@ -198,8 +198,8 @@ def test_objects_reach_the_student_only_through_the_image(camera_rig):
     assert changed.intersection(rig.student_groups) == {"image"}
     terms = env.observation_manager.active_terms
     touch = {"hand_height_near", "wrist_wrench", "recent_lead", "last_motion"}
-    read = {term for group in rig.student_groups for term in terms[group]}
-    assert read - touch == {"joints", "hand_pose", "target_lead", "rgb"}
+    expected = {"joints", "hand_pose", "target_lead", "rgb"} | (touch if "gear" in env.cfg.part_names else set())
+    assert {term for group in rig.student_groups for term in terms[group]} == expected
 
 
 def test_the_picture_follows_from_the_start_alone_and_its_colours_and_viewpoint_vary(camera_rig):

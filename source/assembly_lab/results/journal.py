@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import json
+import os
 import shutil
 import time
 import uuid
@@ -76,6 +77,7 @@ class Journal:
         if not resume:
             self.check_new()
         lock = FileLock(self.partial / "lock", blocking=False)
+        new_parents = [parent for parent in self.folder.parents if not os.path.exists(parent)]
         try:
             self.partial.mkdir(parents=True, exist_ok=resume)
             lock.acquire()
@@ -99,7 +101,8 @@ class Journal:
                 shutil.rmtree(self.partial, ignore_errors=True)
             if unused:
                 with contextlib.suppress(OSError):
-                    self.folder.rmdir()
+                    for folder in (self.folder, *new_parents):
+                        folder.rmdir()
 
     def append(self, rows: Sequence[Row]) -> None:
         """Hand finished episodes to the operating system, where they outlive this process."""
