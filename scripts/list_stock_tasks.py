@@ -13,7 +13,7 @@ from collections import Counter
 
 import gymnasium as gym
 
-from assembly_lab.config.data import is_direct, manager_terms, members
+from assembly_lab.config.data import agents_of, is_direct, manager_terms, members
 from assembly_lab.config.overrides import find_task
 from assembly_lab.errors import InputError
 from assembly_lab.runtime.criterion import LOGGED
@@ -53,7 +53,7 @@ def judge(task: str) -> tuple[str, str]:
         return "no", f"it needs a package that is not installed: {error}"
     if how == "no":
         return how, NO_SUCCESS
-    notes = ["direct"] * is_direct(setup.env_cfg)
+    notes = ["direct"] * is_direct(setup.env_cfg) + ["multi-agent"] * bool(agents_of(setup.env_cfg))
     if terms := manager_terms(setup.env_cfg, "curriculum"):
         notes.append(f"its curriculum ({', '.join(terms)}) must follow the clock, or be set by overrides")
     return how, "; ".join(notes)

@@ -23,6 +23,8 @@ OFFER_KEY = "assembly_lab_entry_point"
 CARD_ATTRIBUTE = "reward_card"
 DELAY = "action_delay_steps"
 """A protocol's key for the delay. A task with a start variable of this name delays its own actions."""
+SHARED_STATE = "state"
+"""The observation group that holds a multi-agent task's state. :func:`agent_group` names the others."""
 
 type Policy = Callable[[TensorDict], torch.Tensor]
 """Observation groups in, actions of shape (num_envs, action_dim) out.
@@ -30,6 +32,11 @@ type Policy = Callable[[TensorDict], torch.Tensor]
 A policy with memory also has ``reset(dones)``, which is called with a (num_envs,) mask: of every env before the
 first step, and after each step of the envs whose episode ended.
 """
+
+
+def agent_group(agent: str) -> str:
+    """The observation group of one agent of a multi-agent task. The group ``policy`` has them all in a row."""
+    return f"agent_{agent}"
 
 
 @dataclass(frozen=True)

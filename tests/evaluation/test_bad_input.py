@@ -14,7 +14,6 @@ PUCK = "--task Puck --policy zero"
     [
         ("--task Pukc --policy zero", "Did you mean Puck?"),
         ("--task no_such_module:Puck", "Cannot import no_such_module"),
-        ("--task Isaac-Pendulum-MARL-Direct --policy zero", "not a task for a single learning agent"),
         ("--task Puck", "has no pretrained policy"),
         ("--task Puck-Foreign --policy expert", "offers no scripted expert"),
         ("--task Puck-Foreign --policy zero", "Its termination terms are fled, arrived"),

@@ -114,7 +114,14 @@ def active(node: object) -> dict[str, Any]:
 
 def is_direct(env_cfg: object) -> bool:
     """Whether a config, live or saved, is of the direct workflow, in which the env's own code replaces the managers."""
-    return "action_space" in members(env_cfg) and "observation_noise_model" in members(env_cfg)
+    fields = members(env_cfg)
+    return "observation_noise_model" in fields and ("action_space" in fields or "action_spaces" in fields)
+
+
+def agents_of(env_cfg: object) -> list[str]:
+    """The agents of a multi-agent task's config, live or saved, in the order of their actions; else none."""
+    names = members(env_cfg).get("possible_agents") if is_direct(env_cfg) else None
+    return [str(name) for name in names] if isinstance(names, list | tuple) else []
 
 
 def manager_terms(env_cfg: object, manager: str) -> dict[str, Any]:

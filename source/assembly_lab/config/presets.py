@@ -59,13 +59,13 @@ class TaskPresets:
 
     def resolve(self, selections: Sequence[str]) -> tuple[ManagerBasedRLEnvCfg, object]:
         """New env and agent configs, with the presets that these overrides select."""
-        from isaaclab.envs import DirectRLEnvCfg, ManagerBasedRLEnvCfg
+        from isaaclab.envs import DirectMARLEnvCfg, DirectRLEnvCfg, ManagerBasedRLEnvCfg
         from isaaclab_tasks.utils import resolve_task_config
 
         with _refusing(f"Cannot configure {self.task} with {' '.join(selections) or 'its defaults'}."):
             env_cfg, agent_cfg = resolve_task_config(self.task, self._agent_entry, overrides=list(selections))
-        if not isinstance(env_cfg, ManagerBasedRLEnvCfg | DirectRLEnvCfg):
-            raise InputError(f"{self.task} is not a task for a single learning agent, so it cannot be scored.")
+        if not isinstance(env_cfg, ManagerBasedRLEnvCfg | DirectRLEnvCfg | DirectMARLEnvCfg):
+            raise InputError(f"{self.task} has no rewards or endings, so it cannot be scored.")
         return env_cfg, agent_cfg
 
     def fields_of(self, name: str) -> list[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
-from assembly_lab.config.data import is_direct, plain
+from assembly_lab.config.data import agents_of, is_direct, plain
 from assembly_lab.config.devices import choose_device
 from assembly_lab.config.fields import suggestion
 from assembly_lab.config.overrides import find_task, parse_overrides
@@ -160,14 +160,18 @@ def _check_direct(env_cfg: ManagerBasedRLEnvCfg) -> list[str]:
     from gymnasium.spaces import Box
     from isaaclab.envs.utils.spaces import spec_to_gym_space
 
-    space = spec_to_gym_space(env_cfg.action_space)
-    if not (isinstance(space, Box) and len(space.shape) == 1):
-        raise InputError(f"The task's actions are {space}, and only a row of continuous actions can be evaluated.")
-    return [
+    agents = agents_of(env_cfg)
+    for space in map(spec_to_gym_space, [env_cfg.action_spaces[name] for name in agents] or [env_cfg.action_space]):
+        if not (isinstance(space, Box) and len(space.shape) == 1):
+            raise InputError(f"The task's actions are {space}, and only a row of continuous actions can be evaluated.")
+    notes = [
         "This direct task has no managers to say what its reward terms are, why an episode ended or which joints its "
         "actions drive. The return is therefore one total, every early ending is `terminated`, and joint limits are "
         "not checked."
     ]
+    if agents:
+        notes.append(f"The agents {', '.join(agents)} are scored as one team, whose return is the sum of theirs.")
+    return notes
 
 
 def _num_envs(asked: int | None, env_cfg: ManagerBasedRLEnvCfg) -> int:

@@ -12,8 +12,8 @@ import gymnasium as gym
 import torch
 
 from assembly_lab import compat, streams
-from assembly_lab.compat.direct import add_termination_manager
-from assembly_lab.config.data import is_direct, members
+from assembly_lab.compat.direct import add_termination_manager, as_one_agent
+from assembly_lab.config.data import agents_of, is_direct, members
 from assembly_lab.config.overrides import parse_overrides
 from assembly_lab.errors import InputError
 from assembly_lab.runtime.conditions import sensed_assets
@@ -65,7 +65,7 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
         if is_direct(cfg):
             add_termination_manager(env, terms)
         env.extras[CURRICULUM_END] = run_to_end(env, parse_overrides(setup.request.overrides))
-        yield env
+        yield as_one_agent(env) if agents_of(cfg) else env
 
 
 def hook(env: ManagerBasedRLEnv, term: str, function: Callable[[], torch.Tensor]) -> None:

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from assembly_lab.config.data import agents_of, members
 from assembly_lab.config.fields import section, value_at
 from assembly_lab.config.runs import Run, checkpoint_number
+from assembly_lab.contract import SHARED_STATE, agent_group
 from assembly_lab.errors import InputError
 from assembly_lab.rl.readers.skrl_network import Network
 from assembly_lab.rl.saved_policy import (
@@ -17,6 +19,7 @@ from assembly_lab.rl.saved_policy import (
     Actor,
     Noise,
     SavedPolicy,
+    Weights,
     bounds,
     load_tensors,
     read_file,
@@ -53,32 +56,31 @@ class _Scaler:
         return terms[""] if isinstance(group, torch.Tensor) else terms
 
 
+@dataclass(frozen=True)
+class _Agent:
+    """The one agent of a checkpoint, or one of those that IPPO and MAPPO save together."""
+
+    weights: Weights
+    inputs: dict[str, _Scaler | None]
+    """The group that holds its observations, and then any that holds its states, each with its scaler."""
+
+
 class SkrlFile(SavedPolicy):
     """An ``agent_<n>.pt`` or a ``best_agent.pt``."""
 
     def __init__(self, run: Run, agent: Mapping[str, object]) -> None:
         super().__init__(run, agent)
         content, self.sha256 = read_file(self.path)
-        saved = load_tensors(content, self.path)
-        self.weights, self.model = tensors(saved.get("policy")), section(agent, "models.policy")
-        if not self.weights:
-            raise InputError(
-                f"{self.path} is not a checkpoint of one whole skrl agent: it holds no policy. Choose an "
-                "agent_<n>.pt, from a run without store_separately."
-            )
-        refuse_nan(self.weights, self.path)
+        saved, self.model = load_tensors(content, self.path), section(agent, "models.policy")
+        self._reads_states = "STATES" in str(self.model) and not run.before_isaac_lab_3
+        names = [] if "policy" in saved else agents_of(run.env)
+        self.agents = [self._agent(members(saved.get(name)), agent_group(name), SHARED_STATE) for name in names]
+        self.agents = self.agents or [self._agent(saved, "policy", "critic")]
         if (kind := str(self.model.get("class")).lower()) not in _CLASSES:
             raise InputError(f"The policy of {self.path} is a {self.model.get('class')}. {BUILD_IT_YOURSELF}")
         self.gaussian = "gaussian" in kind
-        self.network("cpu")
-        # In skrl 1, the states were the observations. Its name for their scaler is still accepted.
-        renamed = "observation_preprocessor" not in section(agent, "agent")
-        self.scalers = {
-            "policy": self._scaler(saved, "state" if renamed else "observation", "observation", *["state"] * renamed),
-            "critic": None if renamed else self._scaler(saved, "state", "state"),
-        }
-        if "STATES" in str(self.model) and not run.before_isaac_lab_3:
-            self.groups = ["policy", "critic"]
+        self.networks("cpu")
+        self.groups = list(dict.fromkeys(group for each in self.agents for group in each.inputs))
         self.step = checkpoint_number(self.path)
         later = (checkpoint_number(path) or 0 for path in self.path.parent.iterdir())
         self._note_progress(value_at(agent, "trainer.timesteps"), "step", max(later) == self.step)
@@ -86,16 +88,33 @@ class SkrlFile(SavedPolicy):
     def policy(self, observations: TensorDict, actions: Box, device: str) -> Actor:
         return self.tried(_Actor(self, actions, device), observations, actions)
 
-    def network(self, device: str) -> Network:
-        weights = {key: value.to(device) for key, value in self.weights.items()}
+    def networks(self, device: str) -> list[Network]:
+        """Of each agent."""
+        weights = [{key: value.to(device) for key, value in each.weights.items()} for each in self.agents]
+        shared = value_at(self.agent, "models.separate") is False
         try:
-            return Network(self.model, weights, shared=value_at(self.agent, "models.separate") is False)
+            return [Network(self.model, each, shared=shared) for each in weights]
         except (ValueError, LookupError, TypeError, AttributeError, NameError, StopIteration) as error:
             reason = f"it, or the checkpoint, lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(
                 f"The policy of {self.path} cannot be built from models.policy in the run's agent.yaml: {reason}. "
                 f"{BUILD_IT_YOURSELF}"
             ) from error
+
+    def _agent(self, saved: Mapping[str, object], observations: str, states: str) -> _Agent:
+        if not (weights := tensors(saved.get("policy"))):
+            raise InputError(
+                f"{self.path} is not a checkpoint of one whole skrl agent: it holds no policy. Choose an "
+                "agent_<n>.pt, from a run without store_separately."
+            )
+        refuse_nan(weights, self.path)
+        # In skrl 1, the states were the observations. Its name for their scaler is still accepted.
+        renamed = "observation_preprocessor" not in section(self.agent, "agent")
+        setting = "state" if renamed else "observation"
+        inputs = {observations: self._scaler(saved, setting, "observation", *["state"] * renamed)}
+        if self._reads_states:
+            inputs[states] = None if renamed else self._scaler(saved, "state", "state")
+        return _Agent(weights, inputs)
 
     def _scaler(self, saved: Mapping[str, object], setting: str, *entries: str) -> _Scaler | None:
         field = f"agent.{setting}_preprocessor"
@@ -113,17 +132,19 @@ class SkrlFile(SavedPolicy):
 
 class _Actor:
     def __init__(self, file: SkrlFile, actions: Box, device: str) -> None:
-        self._file, self._network, self._bounds = file, file.network(device), bounds(actions, device)
-        self._scalers = {group: scaler.to(device) for group, scaler in file.scalers.items() if scaler}
-        log_std = file.weights.get("log_std_parameter", torch.zeros(())).to(device)
+        self._file, self._networks, self._bounds = file, file.networks(device), bounds(actions, device)
+        self._inputs = [{group: s and s.to(device) for group, s in each.inputs.items()} for each in file.agents]
+        log_std = torch.cat([each.weights.get("log_std_parameter", torch.zeros(1)) for each in file.agents]).to(device)
         if file.model.get("clip_log_std", True):
             log_std = log_std.clamp(_number(file.model, "min_log_std", -20), _number(file.model, "max_log_std", 2))
         self._std = log_std.exp()
 
     def __call__(self, observations: TensorDict, noise: Noise | None = None) -> torch.Tensor:
-        file = self._file
-        seen = {group: self._scaled(group, observations[group]) for group in file.groups or ()}
-        actions = self._network(seen["policy"], seen.get("critic", seen["policy"]))
+        file, means = self._file, []
+        for network, inputs in zip(self._networks, self._inputs, strict=True):
+            seen = [_scaled(observations[group], scaler) for group, scaler in inputs.items()]
+            means.append(network(seen[0], seen[-1]))
+        actions = torch.cat(means, dim=1)
         if file.model.get("clip_mean_actions" if file.gaussian else "clip_actions"):
             actions = actions.clamp(*self._bounds)
         if noise:
@@ -133,8 +154,9 @@ class _Actor:
     def reset(self, dones: torch.Tensor) -> None:
         """It has no memory."""
 
-    def _scaled(self, group: str, values: torch.Tensor | TensorDict) -> object:
-        return self._scalers[group](values.float()) if group in self._scalers else values.float()
+
+def _scaled(values: torch.Tensor | TensorDict, scaler: _Scaler | None) -> object:
+    return scaler(values.float()) if scaler else values.float()
 
 
 def _number(settings: Mapping[str, object], key: str, default: float) -> float:

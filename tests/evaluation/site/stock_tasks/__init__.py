@@ -3,7 +3,12 @@
 import gymnasium as gym
 import isaaclab_tasks  # noqa: F401
 
-STOCK = {"Reach": "Isaac-Reach-Franka", "Lift": "IsaacContrib-Lift-Cube-Franka", "Cartpole": "Isaac-Cartpole-Direct"}
+STOCK = {
+    "Reach": "Isaac-Reach-Franka",
+    "Lift": "IsaacContrib-Lift-Cube-Franka",
+    "Cartpole": "Isaac-Cartpole-Direct",
+    "Pendulum": "Isaac-Pendulum-MARL-Direct",
+}
 
 for local, stock in STOCK.items():
     spec = gym.spec(stock)
