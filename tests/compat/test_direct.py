@@ -1,4 +1,4 @@
-"""What the termination manager of a direct env relies on."""
+"""What the hook in a direct env relies on."""
 
 import inspect
 
@@ -11,4 +11,3 @@ def test_a_direct_env_asks_for_its_endings_after_the_physics_and_before_its_rewa
 
     assert sorted(calls, key=step.index) == list(calls)
     assert step.count("self._get_dones()") == 1
-    assert "termination_manager" not in inspect.getsource(DirectRLEnv)

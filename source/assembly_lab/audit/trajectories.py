@@ -129,15 +129,13 @@ def record(
     rows: list[dict[str, torch.Tensor]] = []
     for step in rollout.run(_SideBySide(rollout, behaviours, width)):
         done = step.done & (step.episodes != IDLE)
-        failures = set(endings.active_terms) - rollout.clocks.names - {setup.success_term}
+        failures = set(endings.active_terms) - rollout.endings.clocks - {setup.success_term}
         failed = torch.stack([step.invalid, *map(endings.get_term, failures)]).any(dim=0)
+        success, when = torch.zeros_like(done), step.steps
         if judged := step.judgement:
-            success, when = (
-                judged.success & ~step.invalid,
-                torch.where(judged.first_step > 0, judged.first_step, step.steps),
-            )
-        else:  # As in an evaluation, a failure outranks success, and success outranks the time limit.
-            success, when = endings.get_term(setup.success_term) & ~failed, step.steps
+            success, when = judged.success & ~step.invalid, torch.where(judged.first_step > 0, judged.first_step, when)
+        elif setup.success_term:  # As in an evaluation, a failure outranks success, and success outranks the limit.
+            success = endings.get_term(setup.success_term) & ~failed
         ended = {
             "success": done & success,
             "completion": done * when,

@@ -1,12 +1,13 @@
-"""Giving a direct-workflow env a termination manager, and a multi-agent one the interface of a single agent.
+"""A hook between a direct-workflow env's physics and its reset, and a multi-agent env as one agent.
 
-Isaac Lab 3.0.0 offers no hook between a direct env's physics and its reset. ``_get_dones`` is called there.
+Isaac Lab 3.0.0 offers no such hook. ``_get_dones`` is called there.
 """
 
 from __future__ import annotations
 
 import functools
 import operator
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import torch
@@ -15,36 +16,28 @@ from assembly_lab.contract import SHARED_STATE, agent_group
 
 if TYPE_CHECKING:
     from isaaclab.envs import DirectMARLEnv, DirectRLEnv
-    from isaaclab.managers import TerminationTermCfg
 
 type Flags = torch.Tensor | dict[str, torch.Tensor]
 """A mask of the envs, or one for each agent."""
+type AfterPhysics = Callable[[torch.Tensor, torch.Tensor], tuple[torch.Tensor, torch.Tensor] | None]
+"""From the task's terminations and time-outs to any that are to be added."""
 
 DIRECT_ENDINGS = {"terminated": "The task ended the episode before its time limit."}
 """A direct task does not say why."""
 
 
-def add_termination_manager(env: DirectRLEnv | DirectMARLEnv, terms: dict[str, TerminationTermCfg]) -> None:
-    """Set ``env.termination_manager``, with the task's endings as ``terminated`` and ``time_out``, and then ``terms``.
+def after_physics(env: DirectRLEnv, look: AfterPhysics | None) -> None:
+    """Have each step call ``look``, in place of any earlier one, before it computes the rewards and resets envs."""
+    task = vars(env).get("_agents", env)
+    get_dones = vars(task).setdefault("_own_get_dones", task._get_dones)
 
-    Factory sets both of its flags at the limit. That counts as ``time_out``, and the env still gets both.
-    """
-    from isaaclab.managers import TerminationManager, TerminationTermCfg
-
-    get_dones, own = env._get_dones, [torch.zeros_like(env.reset_buf)] * 2
-    endings = {
-        "terminated": TerminationTermCfg(func=lambda env: own[0] & ~own[1]),
-        "time_out": TerminationTermCfg(func=lambda env: own[1], time_out=True),
-    }
-    manager = env.termination_manager = TerminationManager(endings | terms, env)
-
-    def with_terms() -> tuple[Flags, Flags]:
+    def with_look() -> tuple[Flags, Flags]:
         terminated, time_outs = get_dones()
-        own[:] = _of_all(terminated), _of_all(time_outs)
-        manager.compute()
-        return _also(terminated, manager.terminated), _also(time_outs, manager.time_outs)
+        if look and (more := look(_of_all(terminated), _of_all(time_outs))):
+            return _also(terminated, more[0]), _also(time_outs, more[1])
+        return terminated, time_outs
 
-    env._get_dones = with_terms
+    task._get_dones = with_look
 
 
 def as_one_agent(env: DirectMARLEnv) -> DirectRLEnv:
@@ -58,7 +51,7 @@ def as_one_agent(env: DirectMARLEnv) -> DirectRLEnv:
         own = {agent_group(agent): observations[agent] for agent in env.possible_agents}
         return concatenated(observations) | own | ({SHARED_STATE: env.state()} if env.cfg.state_space else {})
 
-    joined._convert_observations, joined._extras = groups, env.extras
+    joined._convert_observations, joined._extras, joined._agents = groups, env.extras, env
     type(joined).__getattr__ = lambda _, name: getattr(env, name)  # The class is made anew for each env.
     return joined
 

@@ -33,9 +33,9 @@ def body_names(env: ManagerBasedRLEnv) -> list[str]:
 
 def body_poses(env: ManagerBasedRLEnv) -> torch.Tensor:
     """Positions in the env's frame (m) and quaternions, shape (num_envs, bodies, 7)."""
-    none = env.scene.env_origins.new_zeros(env.num_envs, 0, 7)
-    poses = torch.cat([none, *(asset.data.body_link_pose_w.torch for asset in _assets(env).values())], dim=1)
-    poses[..., :3] -= env.scene.env_origins[:, None]
+    origins, bodies = env.scene.env_origins, [asset.data.body_link_pose_w.torch for asset in _assets(env).values()]
+    poses = torch.cat(bodies or [origins.new_zeros(env.num_envs, 0, 7)], dim=1)
+    poses.narrow(2, 0, 3).sub_(origins.unsqueeze(1))
     return poses
 
 

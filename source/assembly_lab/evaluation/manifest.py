@@ -33,7 +33,7 @@ from assembly_lab.results.folder import FORMAT_VERSION
 from assembly_lab.results.sample import sampling_of
 from assembly_lab.results.schema import Ending, Manifest, PolicyRecord
 from assembly_lab.runtime.request import PRETRAINED
-from assembly_lab.runtime.rollout import TASK, Rollout
+from assembly_lab.runtime.rollout import Rollout
 from assembly_lab.runtime.setup import Setup
 from assembly_lab.runtime.simulator import CURRICULUM_END
 from assembly_lab.runtime.start_event import START_EVENT, tied_events
@@ -125,7 +125,7 @@ def describe_running(setup: Setup, rollout: Rollout, measures: list[str], drew_a
     for name in manager_terms(setup.env_cfg, "terminations"):
         term = env.termination_manager.get_term_cfg(name)
         summary = inspect.cleandoc(term.func.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
-        truncates = name in rollout.clocks.names
+        truncates = name in rollout.endings.clocks
         endings[name] = {"kind": "truncation" if truncates else "termination", "meaning": summary or None}
     every_tick = env.cfg.decimation == 1 or not env.sim.physics_manager.handles_decimation()
     found: Findings = {
@@ -137,8 +137,8 @@ def describe_running(setup: Setup, rollout: Rollout, measures: list[str], drew_a
         "force_sampling": ("physics_tick" if every_tick else "control_step") if setup.force_sensor else None,
         "device_name": torch.cuda.get_device_name(env.device) if "cuda" in env.device else platform.machine(),
     }
-    if drew_at_startup or TASK in rollout.generators.drew:
-        found["drew"] = "in episodes" if TASK in rollout.generators.drew else "at startup"
+    if drew_at_startup or rollout.generators.task_drew:
+        found["drew"] = "in episodes" if rollout.generators.task_drew else "at startup"
     return found
 
 

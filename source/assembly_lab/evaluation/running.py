@@ -94,7 +94,7 @@ def record_episodes(
             except BufferOverflow as error:
                 journal.invalidate(str(error))
                 raise
-            if not marked and (marked := drew_at_startup or bool(rollout.generators.drew)):
+            if not marked and (marked := drew_at_startup or rollout.generators.any_drew):
                 mark_unrepeatable(journal)
             # In this order, a kill at any moment leaves no row without the trace that it was due.
             beaten = tracer.update(step, rows) if tracer else []

@@ -22,7 +22,7 @@ from assembly_lab.results.sweep import points
 from assembly_lab.runtime import readings
 from assembly_lab.runtime.rollout import IDLE, Rollout, Step
 from assembly_lab.runtime.setup import Setup
-from assembly_lab.runtime.simulator import INVALID_TERM, LIMIT_TERM
+from assembly_lab.runtime.simulator import LIMIT_TERM
 from assembly_lab.runtime.starts import observed_starts, start_id
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Scorer:
         self._points = [{}, *swept]
         self._observed: dict[int, str] = {}
         self._observe_starts(torch.arange(env.num_envs, device=env.device))
-        self._endings = [name for name in env.termination_manager.active_terms if name != INVALID_TERM]
+        self._endings = list(rollout.endings.names)
 
     def update(self, step: Step) -> list[Row]:
         """Count a step, and return the rows of the episodes that it ended."""
@@ -71,13 +71,11 @@ class Scorer:
             now = step.readings[name].double()
             peaks[name] = now if before is None else torch.fmax(before, now)
         self._peaks |= peaks
-        ended = step.done.nonzero()[:, 0]
-        if not len(ended):
+        if not len(ended := step.ended):
             return []
-        manager = self._rollout.env.termination_manager
         # When several endings fire at once, a failure outranks success, and success outranks the time limit.
-        self._endings.sort(key=lambda name: (name in self._rollout.clocks.names, name == self._setup.success_term))
-        fired = torch.stack([manager.get_term(name) for name in self._endings], dim=1)
+        self._endings.sort(key=lambda name: (name in self._rollout.endings.clocks, name == self._setup.success_term))
+        fired = torch.stack([self._rollout.endings.fired(name) for name in self._endings], dim=1)
         totals = {"episode": step.episodes, "steps": step.steps, "invalid": step.invalid, "returns": self._returns}
         totals |= {"ending": fired.int().argmax(dim=1), **peaks}
         if step.judgement:
@@ -96,7 +94,7 @@ class Scorer:
     def _row(self, found: Row) -> Row:
         setup, index = self._setup, found["episode"]
         ending = INVALID if found["invalid"] else self._endings[found["ending"]]
-        truncated = ending in self._rollout.clocks.names
+        truncated = ending in self._rollout.endings.clocks
         variables = {name: values[index].item() for name, values in self._rollout.variables.items()}
         stage, touched = found.get("stage"), found.get("touched_joint_limit")
         success = found["success"] and not found["invalid"] if setup.criterion else ending == setup.success_term

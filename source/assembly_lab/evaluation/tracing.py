@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 BUFFER_BYTES = 1_000_000_000
 """Of the device's memory. Envs that do not fit go unrecorded."""
+WAITING_BYTES, WAITING_STEPS = 250_000, 64
+"""Steps are put into the buffer together, which on a light task is much faster than one by one."""
 
 
 class Tracer:
@@ -47,7 +49,11 @@ class Tracer:
         self._paid = slice(REWARDS, REWARDS + len(rollout.reward_terms))
         self._stride = math.ceil(env.max_episode_length / traces.MAX_FRAMES)
         self._keeper = Keeper(0)
+        self._kept: dict[int, None] = {}
         self._frames = torch.empty(0)
+        self._zero = torch.zeros(env.num_envs, device=env.device)
+        self._waiting: list[tuple[torch.Tensor, ...]] = []
+        self._together = 1
 
     def _begin(self, width: int) -> None:
         """Make room, on the first step: a criterion names its parts only once it has been evaluated."""
@@ -55,7 +61,9 @@ class Tracer:
         shape = (math.ceil(env.max_episode_length / self._stride), width)
         longest = 4 * math.prod(shape)
         self._slots = torch.arange(min(env.num_envs, BUFFER_BYTES // longest), device=env.device)
-        self._frames = torch.zeros(len(self._slots), *shape, device=env.device)
+        self._frames = torch.zeros(len(self._slots), shape[0] + 1, width, device=env.device)  # The last is a spare.
+        if self._stride == 1:
+            self._together = min(WAITING_STEPS, WAITING_BYTES // (4 * width * env.num_envs))
         # The sample must fit whole even if every episode runs to the limit: a cut would favour the short ones.
         first_round = len(self._slots) if len(self._slots) < env.num_envs else traces.MAX_SAMPLE
         fit = int(0.75 * traces.MAX_BYTES // longest)
@@ -84,34 +92,45 @@ class Tracer:
 
         Only an episode's end makes the host wait for the device.
         """
-        zero = torch.zeros_like(step.steps, dtype=torch.float32)
-        value = zero
+        value, readings = self._zero, step.readings
         if self._critic is not None:
-            value = self._critic(step.observations)[:, 0]
+            with torch.no_grad():
+                value = self._critic(step.observations)[:, 0]
             self._critic.reset(step.done)
-        scalars = [step.steps, step.readings.get("peak_force_n", zero), step.readings.get("stage", zero), value]
-        now = torch.cat([torch.stack([s.float() for s in scalars], dim=1), step.rewards, step.readings["trace"]], dim=1)
+        scalars = step.steps, readings.get("peak_force_n", self._zero), readings.get("stage", self._zero), value
+        self._waiting.append((*scalars, step.rewards, readings["trace"]))
+        if len(self._waiting) >= self._together:
+            self._store()
+        return self._keep(rows, step) if rows else []
+
+    def _store(self) -> None:
+        """Put the steps that wait into the frames of each env's latest episode."""
+        steps, *columns = (torch.stack(column) for column in zip(*self._waiting, strict=True))
+        self._waiting.clear()
+        now = torch.cat([each.view(*steps.shape, -1) for each in (steps, *columns)], dim=2).float()
         if not self._frames.numel():
-            self._begin(now.shape[1])
-        now, taken = now[: len(self._slots)], step.steps[: len(self._slots)] - 1
-        place = (self._slots, taken // self._stride)
+            self._begin(now.shape[2])
+        now, taken = now[:, : len(self._slots)], steps[:, : len(self._slots)] - 1
+        began = taken - torch.arange(len(taken), device=taken.device)[:, None]
+        place = (self._slots, torch.where(began == began[-1], taken // self._stride, -1))
         if self._stride > 1:
             before, goes_on = self._frames[place], taken % self._stride > 0
-            now[:, self._paid] += torch.where(goes_on[:, None], before[:, self._paid], 0.0)
-            now[:, FORCE] = torch.where(goes_on, torch.fmax(before[:, FORCE], now[:, FORCE]), now[:, FORCE])
-            now[:, VALUE] = torch.where(goes_on, before[:, VALUE], now[:, VALUE])
+            now[..., self._paid] += torch.where(goes_on[..., None], before[..., self._paid], 0.0)
+            now[..., FORCE] = torch.where(goes_on, torch.fmax(before[..., FORCE], now[..., FORCE]), now[..., FORCE])
+            now[..., VALUE] = torch.where(goes_on, before[..., VALUE], now[..., VALUE])
         self._frames[place] = now
-        return self._keep(rows, step.episodes[: len(self._slots)].tolist()) if rows else []
 
-    def _keep(self, rows: Sequence[Row], running: list[int]) -> list[Path]:
-        slots = {index: slot for slot, index in enumerate(running)}
-        recorded = [row for row in rows if row["episode"] in slots]
-        before = self._keeper.kept
+    def _keep(self, rows: Sequence[Row], step: Step) -> list[Path]:
+        slots = dict(zip(step.episodes[step.ended].tolist(), step.ended.tolist(), strict=True))
+        recorded = [row for row in rows if slots[row["episode"]] < len(self._slots)]
+        before = self._kept
         for row in recorded:
             self._keeper.consider(row)
-        kept = self._keeper.kept
+        kept = self._kept = self._keeper.kept
         for row in recorded:
             if (index := row["episode"]) in kept:
+                if self._waiting:
+                    self._store()
                 content = io.BytesIO()
                 np.save(content, self._frames[slots[index], : math.ceil(row["steps"] / self._stride)].cpu().numpy())
                 write_whole(draft_path(self._partial, index), content.getvalue(), durable=False)
@@ -120,7 +139,8 @@ class Tracer:
     def _read(self, env: ManagerBasedRLEnv) -> torch.Tensor:
         criterion = self._criterion(env)
         self._parts, parts = list(criterion), [met.float()[:, None] for met in criterion.values()]
-        return torch.cat([*parts, appearance.body_poses(env).flatten(1)], dim=1)
+        poses = appearance.body_poses(env).flatten(1)
+        return torch.cat([*parts, poses], dim=1) if parts else poses
 
 
 def _critic(setup: Setup, rollout: Rollout) -> MLPModel | None:

@@ -12,18 +12,27 @@ import torch
 
 
 class GeneratorWatch:
-    """Records which of some named blocks of code have drawn."""
+    """Is entered around the task's code. After :meth:`begin`, it also watches what runs in between: the policy."""
 
     def __init__(self, device: str) -> None:
         self._device = device
-        self.drew: set[str] = set()
+        self.task_drew = self.any_drew = False
+        self._last: tuple[object, ...] | None = None
 
-    @contextlib.contextmanager
-    def watching(self, name: str) -> Iterator[None]:
-        before = None if name in self.drew else self._states()
-        yield
-        if before is not None and before != self._states():
-            self.drew.add(name)
+    def begin(self) -> None:
+        self._last = self._states()
+
+    def __enter__(self) -> None:
+        if not self.task_drew:
+            self.any_drew |= self._moved()
+
+    def __exit__(self, *error: object) -> None:
+        if not self.task_drew and self._moved():
+            self.task_drew = self.any_drew = True
+
+    def _moved(self) -> bool:
+        before, self._last = self._last, self._states()
+        return before not in (None, self._last)
 
     def _states(self) -> tuple[object, ...]:
         on_cpu = torch.get_rng_state().numpy().tobytes()

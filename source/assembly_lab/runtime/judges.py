@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import torch
 
-from assembly_lab.config.data import is_direct
+from assembly_lab.config.data import is_direct, manager_terms
 from assembly_lab.config.fields import suggestion
 from assembly_lab.errors import InputError
 from assembly_lab.runtime.criterion import COMPARISONS, HOW_TO_CHOOSE, LOGGED, Criterion
@@ -16,6 +16,8 @@ from assembly_lab.runtime.logged_means import LoggedMeans, Source
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
+
+_NEVER = 2**62
 
 
 class Judgement(NamedTuple):
@@ -33,7 +35,8 @@ class Judge:
 
     def __init__(self, criterion: Criterion, env: ManagerBasedRLEnv) -> None:
         self._criterion, self._env = criterion, env
-        self._first = torch.zeros(env.num_envs, dtype=torch.long, device=env.device)
+        self._first = torch.full((env.num_envs,), _NEVER, device=env.device)
+        self._ending = 0
         self._met = torch.zeros_like(self._first, dtype=torch.bool)
 
     @contextlib.contextmanager
@@ -41,13 +44,15 @@ class Judge:
         """Open around the reset that begins the rollout."""
         yield
 
-    @contextlib.contextmanager
-    def stepping(self) -> Iterator[None]:
-        """Open around ``env.step``."""
-        yield
+    def __enter__(self) -> None:
+        """It is entered around ``env.step``."""
 
-    def before_reset(self, done: torch.Tensor) -> None:
-        """Called within the step, after the physics."""
+    def __exit__(self, *error: object) -> None:
+        """It is left when that step has returned."""
+
+    def before_reset(self, ending: int) -> None:
+        """Called within the step, after the physics, with the number of episodes that end."""
+        self._ending = ending
         assert self._criterion.function is not None
         met = self._criterion.function(self._env)
         if not (isinstance(met, torch.Tensor) and met.dtype == torch.bool and met.shape == self._met.shape):
@@ -55,15 +60,20 @@ class Judge:
             raise InputError(f"{self._criterion.spec} returned {found}. Return torch.bool, of shape (num_envs,).")
         self._met = met.to(self._env.device, copy=True)
 
-    def after_step(self, done: torch.Tensor, steps: torch.Tensor) -> Judgement:
-        """``steps`` is what each episode has taken, with this step."""
-        first = self._first_steps(self._met, done, steps)
+    def after_step(self, done: torch.Tensor, steps: torch.Tensor) -> Judgement | None:
+        """``steps`` is what each episode has taken, with this step. There is no judgement unless an episode ended."""
+        self._note(self._met, steps)
+        if not self._ending:
+            return None
+        first = self._first_steps(done)
         return Judgement(self._met if self._criterion.when == "end" else first > 0, first)
 
-    def _first_steps(self, met: torch.Tensor, done: torch.Tensor, steps: torch.Tensor) -> torch.Tensor:
-        first = torch.where(met & (self._first == 0), steps, self._first)
-        self._first = first.masked_fill(done, 0)
-        return first
+    def _note(self, met: torch.Tensor, steps: torch.Tensor) -> None:
+        self._first = torch.where(met, torch.minimum(self._first, steps), self._first)
+
+    def _first_steps(self, done: torch.Tensor) -> torch.Tensor:
+        first, self._first = self._first, self._first.masked_fill(done, _NEVER)
+        return first % _NEVER
 
 
 class _LogReader(Judge):
@@ -71,21 +81,23 @@ class _LogReader(Judge):
 
     _means: LoggedMeans | None = None
 
-    @contextlib.contextmanager
-    def stepping(self) -> Iterator[None]:
+    def __enter__(self) -> None:
         self._means = None
-        with contextlib.ExitStack() as self._until_the_step_ends:
-            yield
 
-    def before_reset(self, done: torch.Tensor) -> None:
-        if done.any():
-            self._means = self._until_the_step_ends.enter_context(LoggedMeans(self._env.num_envs))
+    def __exit__(self, *error: object) -> None:
+        if self._means:
+            self._means.__exit__(None, None, None)
+
+    def before_reset(self, ending: int) -> None:
+        self._ending = ending
+        if ending:
+            self._means = LoggedMeans(self._env.num_envs).__enter__()
 
     def _source(self, key: str) -> Source | None:
         return self._means.source(self._env.extras.get("log", {}).get(key)) if self._means else None
 
     def _by_env(self, source: Source | None, done: torch.Tensor) -> torch.Tensor | None:
-        if source is None or len(source.values) not in (self._env.num_envs, int(done.sum())):
+        if source is None or len(source.values) not in (self._env.num_envs, self._ending):
             return None
         values = source.values
         return values if len(values) == len(done) else values.new_zeros(len(done)).masked_scatter(done, values)
@@ -106,22 +118,26 @@ class _LoggedJudge(_LogReader):
             raise self._refusal()
         self._flags = source.flags if source else None
 
-    def after_step(self, done: torch.Tensor, steps: torch.Tensor) -> Judgement:
-        met = self._met if self._flags is None else (self._flags >= 0.5) & ~done
-        if not self._means:
-            return Judgement(self._met, self._first_steps(met, done, steps), self._met.float())
+    def after_step(self, done: torch.Tensor, steps: torch.Tensor) -> Judgement | None:
+        met = (
+            self._met if self._flags is None else self._flags if self._flags.dtype == torch.bool else self._flags >= 0.5
+        )
+        if not self._ending:
+            self._note(met, steps)
+            return None
         source = self._source(LOGGED)
         if source is None or (logged := self._by_env(source, done)) is None:
             raise self._refusal()
         success = logged >= 0.5
-        first = self._first_steps(met | (success & done), done, steps)
+        self._note(torch.where(done, success, met), steps)
+        first = self._first_steps(done)
         return Judgement(success, first * (self._flags is not None and source.flags is self._flags), logged)
 
     def _refusal(self) -> InputError:
         env = self._env
         if LOGGED in env.extras.get("log", {}):
             return InputError(f"The task's {LOGGED} is not a mean over the episodes that have ended. {HOW_TO_CHOOSE}")
-        terms = [name for name in env.termination_manager.active_terms if not name.startswith("evaluator_")]
+        terms = [name for name in manager_terms(env.cfg, "terminations") if not name.startswith("evaluator_")]
         listed = "" if is_direct(env.cfg) else f" Its termination terms are {', '.join(terms) or 'none'}."
         return InputError(
             f"The task has no termination term 'success', and does not log {LOGGED}. {HOW_TO_CHOOSE}{listed}"
@@ -139,12 +155,15 @@ class _MetricJudge(_LogReader):
         self._in_use = torch.zeros(len(criterion.thresholds), dtype=torch.bool, device=env.device)
         self._last = torch.zeros(len(criterion.thresholds), env.num_envs, device=env.device)
 
-    def after_step(self, done: torch.Tensor, steps: torch.Tensor) -> Judgement:
+    def after_step(self, done: torch.Tensor, steps: torch.Tensor) -> Judgement | None:
         now, thresholds = self._metrics(), self._criterion.thresholds
         self._in_use |= (now != 0).any(dim=1)
-        first = self._first_steps(self._hold(now) & self._in_use.all() & ~done, done, steps)
+        self._note(self._hold(now) & self._in_use.all() & ~done, steps)
         final, self._last = self._last, now
-        for index, each in enumerate(thresholds if self._means else ()):
+        if not self._ending:
+            return None
+        first = self._first_steps(done)
+        for index, each in enumerate(thresholds):
             logged = self._by_env(self._source(f"Metrics/{each.command}/{each.metric}"), done)
             final[index] = final[index] if logged is None else logged
         at_end = self._hold(final) & (steps > 1)

@@ -81,10 +81,10 @@ def _driven_joints(env: ManagerBasedRLEnv) -> dict[str, list[str]]:
     return driven or {name: [".*"] for name in env.scene.articulations}
 
 
-def state_is_finite(env: ManagerBasedRLEnv) -> torch.Tensor:
-    """Whether the pose of every rigid object and articulation, and the state of every joint, is a number."""
+def state(env: ManagerBasedRLEnv) -> list[torch.Tensor]:
+    """The poses of every rigid object's and articulation's bodies, and the state of every joint."""
     scene = env.scene
-    values = [asset.data.root_link_pose_w.torch for asset in (scene.rigid_objects | scene.articulations).values()]
+    values = [asset.data.body_link_pose_w.torch for asset in (scene.rigid_objects | scene.articulations).values()]
     for asset in scene.articulations.values():
         values += [asset.data.joint_pos.torch, asset.data.joint_vel.torch]
-    return torch.cat([scene.env_origins, *values], dim=1).isfinite().all(dim=1)
+    return values or [scene.env_origins]

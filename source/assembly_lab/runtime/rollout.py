@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -18,13 +20,12 @@ from assembly_lab.contract import DELAY, Policy
 from assembly_lab.errors import InputError
 from assembly_lab.interrupts import check_interrupt
 from assembly_lab.runtime import readings
-from assembly_lab.runtime.clocks import Clocks
+from assembly_lab.runtime.endings import DirectEndings, Endings
 from assembly_lab.runtime.generators import GeneratorWatch
 from assembly_lab.runtime.judges import Judgement, judge_for
 from assembly_lab.runtime.memory import clear_memory
 from assembly_lab.runtime.readings import Reading
 from assembly_lab.runtime.setup import Setup
-from assembly_lab.runtime.simulator import INVALID_TERM, LIMIT_TERM, hook
 from assembly_lab.runtime.start_event import START_EVENT
 from assembly_lab.runtime.starts import draw_variables
 
@@ -33,13 +34,11 @@ if TYPE_CHECKING:
 
 IDLE = -1
 """The episode of an env that has none left to run."""
-TASK, POLICY = "task", "policy"
-"""Who can be in ``Rollout.generators.drew``."""
 
 
 @dataclass(frozen=True)
 class Step:
-    """One control step of every env. The first dimension of each tensor is the env, and none is reused."""
+    """One control step of every env. The first dimension of each tensor is the env, and none changes later."""
 
     episodes: torch.Tensor
     """The episode that each env was running, or :data:`IDLE`."""
@@ -58,9 +57,11 @@ class Step:
     invalid: torch.Tensor
     """Whether the episode has met a state, reading, action or reward that is not a number."""
     done: torch.Tensor
-    """Whether the episode ended. ``env.termination_manager.get_term`` says why, until the next step."""
+    """Whether the episode ended. :attr:`Rollout.endings` says why, until the next step."""
+    ended: torch.Tensor
+    """The indices of the envs that are ``done``. Their number is known without waiting for the device."""
     judgement: Judgement | None = None
-    """Of the episodes that ended, where success is a criterion and not a termination term."""
+    """Of the episodes that ended, if any did, where success is a criterion and not a termination term."""
 
 
 class Rollout:
@@ -85,28 +86,28 @@ class Rollout:
         self.steps = torch.zeros_like(self._slots)
         """The steps that each env's episode has taken."""
         self.generators = GeneratorWatch(env.device)
-        self.clocks = Clocks(env, setup.success_term)
         self._direct = is_direct(env.cfg)
+        looks = self._inspect, self._end_step
+        self.endings = DirectEndings(env, *looks) if self._direct else Endings(env, setup.success_term, *looks)
         self._rest_when_idle = setup.starts_controlled
         self.reward_terms: list[str] = ["total"] if self._direct else list(env.reward_manager.active_terms)
         self._judge = judge_for(setup.criterion, env) if setup.criterion else None
         self._queue = _in_turns(episodes, env.num_envs).to(env.device)
         self._turn = torch.zeros_like(self._slots)
-        self._invalid = torch.zeros_like(self._slots, dtype=torch.bool)
+        self._none = torch.zeros_like(self._slots, dtype=torch.bool)
+        self._invalid: torch.Tensor | None = None
         self._delays = self.variables[DELAY].to(env.device)
         shape = (int(self.variables[DELAY].max()) + 1, env.num_envs, *env.single_action_space.shape)
         self._sent = torch.zeros(shape, device=env.device)
         self._last_look: dict[str, torch.Tensor] = {}
         self._last_readings: dict[str, torch.Tensor] = {}
 
-        hook(env, INVALID_TERM, self._inspect)
-        hook(env, LIMIT_TERM, self._end_step)
         if setup.starts_controlled:
             self._control_starts()
         if not self._direct:
             self._add_observation_noise()
-        self.episodes[:] = self._queue[0]
-        with self.generators.watching(TASK), self._judge.first_reset() if self._judge else contextlib.nullcontext():
+        self._take_turns()
+        with self.generators, self._judge.first_reset() if self._judge else contextlib.nullcontext():
             self.observations = self._batch(env.reset()[0])
 
     def run(self, policy: Policy, extra: Mapping[str, Reading] | None = None) -> Iterator[Step]:
@@ -116,33 +117,33 @@ class Rollout:
         env, in_step = self.env, self.env.num_envs == 1 or bool((self._queue[1] == IDLE).all())
         with torch.no_grad():
             reset = clear_memory(policy, env.num_envs, env.device, in_step=in_step)
-        while bool((self.episodes != IDLE).any()):
+        self.generators.begin()
+        while self._running:
             check_interrupt()
             observations = self.observations
             with torch.no_grad():
-                with self.generators.watching(POLICY):
-                    chosen = self._checked(policy(observations))
-                    actions = self._delayed(chosen)
-                if self._rest_when_idle:  # Contacts and resets are dear, and nothing reads an idle env.
-                    actions *= (self.episodes != IDLE)[:, None]
-                judging = judge.stepping() if judge else contextlib.nullcontext()
-                with self.generators.watching(TASK), judging, drawing_only(lambda: self.episodes != IDLE):
+                chosen = self._checked(policy(observations))
+                actions = self._delayed(chosen)
+                if self._rest_when_idle and self._running < env.num_envs:
+                    actions *= self._busy[:, None]  # Contacts and resets are dear, and nothing reads an idle env.
+                with self.generators, judge or contextlib.nullcontext(), drawing_only(lambda: self._busy):
                     seen, paid, *_ = env.step(actions)
                 self.observations, look = self._batch(seen), self._last_look
                 rewards = paid.reshape(-1, 1).clone() if self._direct else step_rewards(env)
+                self._mark_invalid(numbers=[rewards])
                 step = Step(
                     observations=observations,
                     chosen=chosen,
                     actions=actions,
                     rewards=rewards,
                     readings=self._last_readings,
+                    invalid=self._none if self._invalid is None else self._invalid,
                     judgement=judge.after_step(look["done"], look["steps"]) if judge else None,
                     **look,
                 )
-                step.invalid.logical_or_(~rewards.isfinite().all(dim=1))
-                self._invalid = step.invalid & ~step.done
-                with self.generators.watching(POLICY):
-                    reset(step.done)
+                if self._invalid is not None:
+                    self._invalid = lasting if (lasting := self._invalid & ~step.done).any() else None
+                reset(step.done)
             yield step
 
     @property
@@ -155,8 +156,8 @@ class Rollout:
         return streams.normal(self.protocol.seed, name, self.draws, self.steps, like)
 
     def _batch(self, observations: dict[str, torch.Tensor]) -> TensorDict:
-        batch = TensorDict(observations, batch_size=[self.env.num_envs])
-        return batch.clone() if self._direct else batch  # Its own code may reuse a buffer.
+        # A direct task's own code may reuse a buffer.
+        return TensorDict(_copied(observations) if self._direct else observations, batch_size=self._slots.shape)
 
     def _checked(self, returned: object) -> torch.Tensor:
         actions = torch.as_tensor(returned, dtype=torch.float32, device=self.env.device)
@@ -165,9 +166,8 @@ class Rollout:
                 f"The policy returned actions of shape {tuple(actions.shape)}, and the task takes "
                 f"(num_envs, action_dim) = {tuple(self._sent.shape[1:])}."
             )
-        finite = actions.isfinite().all(dim=1)
-        self._invalid |= ~finite
-        return torch.where(finite[:, None], actions, 0.0)
+        bad = self._mark_invalid(numbers=[actions])
+        return actions.clone() if bad is None else actions.masked_fill(bad[:, None], 0.0)
 
     def _delayed(self, actions: torch.Tensor) -> torch.Tensor:
         """Until an episode's first action is due, that action stands in: zeros would be a jump for a pose target."""
@@ -177,29 +177,40 @@ class Rollout:
         due = (self.steps - self._delays[self.episodes]).clamp(min=0)
         return self._sent[due % len(self._sent), self._slots]
 
-    def _inspect(self) -> torch.Tensor:
-        taken = {name: read(self.env).clone() for name, read in self.readings.items()}
-        self._invalid |= ~readings.state_is_finite(self.env)
-        if numbers := [value.reshape(len(value), -1) for value in taken.values() if value.is_floating_point()]:
-            self._invalid |= torch.cat(numbers, dim=1).isnan().any(dim=1)
-        self._last_readings, self._last_look = taken, {"invalid": self._invalid.clone()}
+    def _inspect(self) -> torch.Tensor | None:
+        self._last_readings = {name: read(self.env).clone() for name, read in self.readings.items()}
+        self._mark_invalid(readings.state(self.env), [v for v in self._last_readings.values() if v.is_floating_point()])
         return self._invalid
 
-    def _end_step(self) -> torch.Tensor:
+    def _mark_invalid(self, numbers: list[torch.Tensor], unbounded: Sequence[torch.Tensor] = ()) -> torch.Tensor | None:
+        """Note and return the envs with a value that is not finite, if there are any. ``unbounded`` may be infinite."""
+        if math.isfinite(functools.reduce(torch.add, map(torch.sum, (*numbers, *unbounded)))):
+            return None
+        faults = [~values.isfinite() for values in numbers] + [values.isnan() for values in unbounded]
+        bad = torch.cat([fault.reshape(len(fault), -1) for fault in faults], dim=1).any(dim=1)
+        self._invalid = bad if self._invalid is None else self._invalid | bad
+        return bad
+
+    def _end_step(self, ended: torch.Tensor) -> torch.Tensor | None:
         """Enforce the limit on a task with no time-out, and choose the next episodes before their envs are reset."""
-        self.steps += 1
-        ended = self.env.termination_manager.dones
-        overdue = (self.steps >= self.env.max_episode_length) & ~ended
-        done = ended | overdue
-        self._last_look |= {"episodes": self.episodes.clone(), "steps": self.steps.clone(), "done": done}
-        if not self._direct:
-            self.clocks.look(self.steps)
-        self._turn.add_(done).clamp_(max=len(self._queue) - 1)
-        self.episodes[:] = self._queue[self._turn, self._slots]
-        self.steps.masked_fill_(done, 0)
+        steps = self.steps.add_(1).clone()
+        done = ended | (steps >= self.env.max_episode_length)
+        slots = done.nonzero(as_tuple=True)[0]
+        self._last_look = {"episodes": self._episodes, "steps": steps, "done": done, "ended": slots}
+        self.endings.look(steps)
         if self._judge:
-            self._judge.before_reset(done)
-        return overdue
+            self._judge.before_reset(len(slots))
+        if not len(slots):
+            return None
+        self._turn.add_(done).clamp_(max=len(self._queue) - 1)
+        self.steps.masked_fill_(done, 0)
+        self._take_turns()
+        return done & ~ended
+
+    def _take_turns(self) -> None:
+        self.episodes[:] = self._episodes = self._queue.gather(0, self._turn[None])[0]
+        self._busy = self._episodes != IDLE
+        self._running = int(self._busy.sum())
 
     def _control_starts(self) -> None:
         term = self.env.event_manager.get_term_cfg(START_EVENT).func
@@ -221,6 +232,10 @@ class Rollout:
             for name, term in active(group).items():
                 if (std := self.protocol.observation_noise.get(name)) is not None:
                     term.noise = NoiseCfg(func=lambda x, _, n=name, s=std: x + s * self.normal(f"noise/{n}", x))
+
+
+def _copied(groups: Mapping[str, torch.Tensor]) -> dict[str, object]:
+    return {name: _copied(group) if isinstance(group, Mapping) else group.clone() for name, group in groups.items()}
 
 
 def _in_turns(episodes: Sequence[int], num_envs: int) -> torch.Tensor:

@@ -12,7 +12,7 @@ import gymnasium as gym
 import torch
 
 from assembly_lab import compat, streams
-from assembly_lab.compat.direct import add_termination_manager, as_one_agent
+from assembly_lab.compat.direct import after_physics, as_one_agent
 from assembly_lab.config.data import agents_of, is_direct, members
 from assembly_lab.config.overrides import parse_overrides
 from assembly_lab.errors import InputError
@@ -43,10 +43,10 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
 
     cfg = copy.deepcopy(setup.env_cfg)
     cfg.seed = streams.key(setup.protocol.seed, f"simulator/{share}") % 2**31
-    terms = {INVALID_TERM: TerminationTermCfg(func=_never), LIMIT_TERM: TerminationTermCfg(func=_never, time_out=True)}
     if not is_direct(cfg):
         cfg.terminations = cfg.terminations or {}
-        members(cfg.terminations).update(terms)
+        members(cfg.terminations)[INVALID_TERM] = TerminationTermCfg(func=_never)
+        members(cfg.terminations)[LIMIT_TERM] = TerminationTermCfg(func=_never, time_out=True)
     if setup.force_sensor:
         _keep_every_tick(cfg, setup.force_sensor)
     try:
@@ -62,8 +62,6 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
             "Check the overrides. --verbose shows the simulator's output and the traceback."
         ) from error
     with contextlib.closing(env):
-        if is_direct(cfg):
-            add_termination_manager(env, terms)
         env.extras[CURRICULUM_END] = run_to_end(env, parse_overrides(setup.request.overrides))
         yield as_one_agent(env) if agents_of(cfg) else env
 
@@ -75,6 +73,9 @@ def hook(env: ManagerBasedRLEnv, term: str, function: Callable[[], torch.Tensor]
 
 def unhook(env: ManagerBasedRLEnv) -> None:
     """Leave the endings to the task's own terms."""
+    if is_direct(env.cfg):
+        after_physics(env, None)
+        return
     for term in (INVALID_TERM, LIMIT_TERM):
         env.termination_manager.get_term_cfg(term).func = _never
 
