@@ -218,6 +218,9 @@ class TaskOffer:
     small_model: Callable[[ManagerBasedRLEnv], SmallModel] | None = None
     """Builds the model that ``audit --exact`` solves."""
 
+    rest: Callable[[ManagerBasedRLEnv, torch.Tensor], None] | None = None
+    """Is given a mask of the envs that have no episode left, whenever it changes. It may stop simulating them."""
+
 
 def reset_policies(policies: Iterable[Policy], dones: torch.Tensor) -> None:
     """Tell those of the policies that have a memory which episodes ended."""

@@ -162,6 +162,17 @@ def test_a_direct_task_gets_success_force_and_a_comparison(evaluate_puck, cli):
     assert "no reward manager" in cli("audit", "--task", "Puck-Direct").err
 
 
+def test_a_direct_task_s_episode_ends_when_an_action_is_not_a_number(evaluate_puck):
+    def fail_once_in_env_1(env):
+        return lambda _: torch.where(env.episode_length_buf == torch.tensor([-1, 2]), math.nan, 1.0)[:, None]
+
+    options = {"episodes": 4, "num_envs": 2, "success": lambda env: env.episode_length_buf > 0}
+    result = evaluate_puck(None, "Puck-Direct", make_policy=fail_once_in_env_1, **options)
+
+    ended = [(row["outcome"], row["steps"], row["success"]) for row in result.episodes]
+    assert ended == [("time_out", 10, 1), ("invalid_state", 3, 0)] * 2
+
+
 def test_a_joint_limit_s_alarm_names_its_joint(reference):
     touched = [row["lever_m"] >= 0.995 for row in reference.episodes]
 

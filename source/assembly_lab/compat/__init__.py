@@ -1,6 +1,6 @@
 """Every patch of upstream and every use of its private names, each with its cause and the version that needs it.
 
-The tests in ``tests/compat`` fail when upstream changes what one of them relies on.
+Their tests, most of which are in ``tests/compat``, fail when upstream changes what one of them relies on.
 """
 
 from assembly_lab.compat.cpu import prepare_simulator

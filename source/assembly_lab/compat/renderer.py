@@ -12,6 +12,8 @@ from contextvars import ContextVar
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
+from assembly_lab.compat.threads import torch_threads
+
 if TYPE_CHECKING:
     import torch
     import warp as wp
@@ -68,6 +70,8 @@ def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[Any], **options
     if not shapes_only or options["device"] != "cpu":
         wp.launch(kernel, dim, inputs, **options)
         return
+    if kernel.module.options["optimization_level"] is None:  # Warp's default for a CPU is 2, and a tenth slower.
+        wp.set_module_options({"optimization_level": 3}, kernel.module)
     worlds, roots = named["world_count"], wp.to_torch(named["bvh_shapes_group_roots"])
 
     def recorded(first: int, end: int) -> tuple[wp.Launch, dict[str, object]]:
@@ -83,7 +87,7 @@ def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[Any], **options
         size = dim // worlds * (end - first)
         return wp.launch(kernel, size, list(arguments.values()), record_cmd=True, **options), arguments
 
-    wanted, threads = _wanted.get(), torch.get_num_threads()
+    wanted, threads = _wanted.get(), torch_threads()
     envs = wanted().nonzero()[:, 0].tolist() if wanted else list(range(worlds))
     share = math.ceil(len(envs) / threads)
     # Neighbours that fall to the same thread are drawn in one launch.

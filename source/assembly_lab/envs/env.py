@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import pkgutil
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from isaaclab.utils.math import quat_mul
 from assembly_lab import compat
 from assembly_lab.compat.cloning import native_cloning
 from assembly_lab.compat.cpu import is_ovphysx
+from assembly_lab.compat.threads import one_torch_thread
 from assembly_lab.compat.ticks import spare_idle_assets
 from assembly_lab.envs.state import BodyState, TaskState
 from assembly_lab.machine import collector_paused
@@ -49,6 +51,7 @@ class AssemblyEnv(ManagerBasedRLEnv):
         origin = torch.zeros(cfg.scene.num_envs, 7, device=cfg.sim.device)
         origin[:, 6] = 1.0
         self._poses_before = {name: origin.clone() for name in cfg.part_names}
+        self._shares_cores = is_ovphysx(cfg.sim.physics) and cfg.sim.device == "cpu" and sys.platform == "linux"
         copied = is_ovphysx(cfg.sim.physics) and cfg.envs_are_apart()
         with collector_paused(), native_cloning() if copied else contextlib.nullcontext():
             super().__init__(cfg, **kwargs)
@@ -94,8 +97,9 @@ class AssemblyEnv(ManagerBasedRLEnv):
         return _true_pose(name).read(lambda: self.scene[name].data.root_link_pose_w.torch)
 
     def step(self, action: torch.Tensor) -> VecEnvStepReturn:
-        self.remember_poses()
-        return super().step(action)
+        with one_torch_thread() if self._shares_cores else contextlib.nullcontext():
+            self.remember_poses()
+            return super().step(action)
 
     def _seen_through(self, distort: Callable[[torch.Tensor], torch.Tensor]) -> TaskState:
         bodies = {

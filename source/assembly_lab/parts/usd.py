@@ -10,7 +10,7 @@ from isaaclab.sim import SimulationContext
 from pxr import Gf, Sdf, Usd, UsdGeom, UsdPhysics, UsdShade
 from scipy.spatial import ConvexHull, HalfspaceIntersection
 
-from assembly_lab.parts.solids import MAX_POINTS, Solid
+from assembly_lab.parts.solids import MAX_POINTS, Solid, box
 
 type Colour = tuple[float, float, float]
 
@@ -113,7 +113,17 @@ def add_twist_friction(body: Usd.Prim) -> None:
 
 
 def add_visual(body: Usd.Prim, solids: Sequence[Solid], colour: Colour, name: str = "visual") -> None:
-    """Draw the solids as one flat-shaded mesh, so that what is seen is what collides."""
+    """Draw the solids as one flat-shaded mesh, so that what is seen is what collides.
+
+    A lone box, such as the table, is drawn as a primitive, which a camera's rays find sooner.
+    """
+    low, high = solids[0].min(axis=0), solids[0].max(axis=0)
+    if len(solids) == 1 and set(map(tuple, solids[0])) == set(map(tuple, box(tuple(low), tuple(high)))):
+        cube = UsdGeom.Cube.Define(body.GetStage(), body.GetPath().AppendChild(name))
+        cube.AddTranslateOp().Set(Gf.Vec3d(*(low + high) / 2))
+        cube.AddScaleOp().Set(Gf.Vec3f(*(high - low) / 2))
+        cube.CreateDisplayColorAttr([Gf.Vec3f(*colour)])
+        return
     corners = np.vstack([trimesh.convex.convex_hull(solid).triangles for solid in solids]).reshape(-1, 3)
     mesh = trimesh.Trimesh(corners, np.arange(len(corners)).reshape(-1, 3), process=False)
     _add_mesh(body, name, mesh).CreateDisplayColorAttr([Gf.Vec3f(*colour)])

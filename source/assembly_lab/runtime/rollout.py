@@ -90,6 +90,7 @@ class Rollout:
         looks = self._inspect, self._end_step
         self.endings = DirectEndings(env, *looks) if self._direct else Endings(env, setup.success_term, *looks)
         self._rest_when_idle = setup.starts_controlled
+        self._rest = setup.offer.rest or (lambda env, resting: None)
         self.reward_terms: list[str] = ["total"] if self._direct else list(env.reward_manager.active_terms)
         self._judge = judge_for(setup.criterion, env) if setup.criterion else None
         self._queue = _in_turns(episodes, env.num_envs).to(env.device)
@@ -107,6 +108,7 @@ class Rollout:
         if not self._direct:
             self._add_observation_noise()
         self._take_turns()
+        self._rest(env, self._none)  # An earlier rollout may have been left unfinished.
         with self.generators, self._judge.first_reset() if self._judge else contextlib.nullcontext():
             self.observations = self._batch(env.reset()[0])
 
@@ -118,8 +120,12 @@ class Rollout:
         with torch.no_grad():
             reset = clear_memory(policy, env.num_envs, env.device, in_step=in_step)
         self.generators.begin()
+        awake = env.num_envs
         while self._running:
             check_interrupt()
+            if self._running < awake:
+                self._rest(env, ~self._busy)
+                awake = self._running
             observations = self.observations
             with torch.no_grad():
                 chosen = self._checked(policy(observations))
@@ -145,6 +151,7 @@ class Rollout:
                     self._invalid = lasting if (lasting := self._invalid & ~step.done).any() else None
                 reset(step.done)
             yield step
+        self._rest(env, self._none)
 
     @property
     def draws(self) -> torch.Tensor:

@@ -1,5 +1,6 @@
 """What the gear task offers to the evaluator and the audit."""
 
+from assembly_lab.compat.resting import rest_objects
 from assembly_lab.contract import TaskOffer
 from assembly_lab.mdp.terminations import success_parts
 from assembly_lab.robots.arm import CartesianArm
@@ -31,4 +32,5 @@ def gear_offer(arm: CartesianArm) -> TaskOffer:
         instruction="Slide the gear down the shaft and into mesh.",
         action_names=("x", "y", "up", "turn"),
         small_model=gear_model,
+        rest=rest_objects,
     )

@@ -1,5 +1,6 @@
 """What the gear train task offers to the evaluator and the audit."""
 
+from assembly_lab.compat.resting import rest_objects
 from assembly_lab.contract import TaskOffer
 from assembly_lab.mdp.terminations import success_parts
 from assembly_lab.robots.arm import CartesianArm
@@ -32,4 +33,5 @@ def train_offer(arm: CartesianArm) -> TaskOffer:
         cards=CARDS,
         instruction="Put each gear from the tray on its shaft, in mesh.",
         action_names=("x", "y", "up", "turn", "open"),
+        rest=rest_objects,
     )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import torch
 
+from assembly_lab.compat.resting import rest_objects
 from assembly_lab.contract import TaskOffer
 from assembly_lab.mdp.terminations import success_parts
 from assembly_lab.robots.arm import CylindricalArm
@@ -46,4 +47,5 @@ def vial_offer(arm: CylindricalArm) -> TaskOffer:
         cards=CARDS,
         instruction="Pick up the vial and stand it in the rack.",
         action_names=("left", "out", "up", "pitch", "roll", "open jaw"),
+        rest=rest_objects,
     )
