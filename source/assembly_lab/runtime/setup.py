@@ -35,8 +35,8 @@ DEFAULT_FORCE_SENSOR = "part_contact"
 MAX_ENVS = {"cpu": 4096, "cuda": 65_536}
 DEFAULT_CPU_ENVS = 128
 GPU_FORCE_NOTE = (
-    "PhysX on a GPU reads some contact forces twice, such as a seated gear's weight, so the forces here may be too "
-    "high. Take them from --device cpu or physics=newton_mjwarp."
+    "PhysX on a GPU overstates the force on a body that touches fixed ones with over 16 pairs of colliders, as a gear "
+    "on its shaft does. The forces here may be two or more times too high. Use --device cpu or physics=newton_mjwarp."
 )
 
 
