@@ -38,11 +38,13 @@ def require_room(path: str | os.PathLike[str]) -> None:
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), os.fspath(path))
 
 
-def require_new_folder(folder: Path) -> None:
+def require_new_folder(folder: Path, *, create: bool = False) -> None:
     """Refuse an ``--output`` in which something could be written over."""
     try:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise InputError(f"{folder} already exists and is not an empty folder. Give --output a new one.")
+        if create:
+            folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot use {folder}: {error.strerror}. Give --output another folder.") from error
 

@@ -93,7 +93,7 @@ def test_a_folder_in_use_is_left_alone(command, tmp_path):
     kept.write_text("mine")
     done = command("audit", "--search", "--output", kept.parent)
     assert done.status == 2
-    assert "new or empty folder" in done.err
+    assert "is not an empty folder" in done.err
     assert kept.read_text() == "mine"
 
 

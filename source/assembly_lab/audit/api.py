@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import errno
 import tempfile
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -21,7 +20,7 @@ from assembly_lab.audit.search import search as run_search
 from assembly_lab.audit.trajectories import Trajectories, cards_of, record, take_weights
 from assembly_lab.audit.verdict import why_model_objects, why_no_pass, why_no_reference
 from assembly_lab.contract import Behaviour
-from assembly_lab.errors import InputError
+from assembly_lab.errors import InputError, require_new_folder
 from assembly_lab.evaluation import Protocol, evaluate
 from assembly_lab.interrupts import interruptible
 from assembly_lab.results.folder import write_whole
@@ -216,10 +215,5 @@ def _save(found: SearchResult, request: Request, starts: int, folder: Path, verb
 def _claim(output: str | Path | None, task: str, name: str) -> Path:
     """The output folder, refused now rather than after the work."""
     folder = Path(output or Path("results", task, f"{datetime.now():%Y-%m-%d_%H-%M-%S}_{name}")).expanduser()
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        if any(folder.iterdir()):
-            raise OSError(errno.ENOTEMPTY, "it is not empty")
-    except OSError as error:
-        raise InputError(f"Cannot use {folder}: {error.strerror}. Give a new or empty folder as --output.") from error
+    require_new_folder(folder, create=True)
     return folder

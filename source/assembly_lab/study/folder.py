@@ -45,10 +45,6 @@ class Failure(TypedDict):
     reason: str | None
 
 
-LIBRARIES = ("rsl_rl", "sb3")
-"""Those that a variant can train with. The name of its agent says which."""
-
-
 @dataclass(frozen=True)
 class Training:
     """The arguments of one ``isaaclab train``, but for its task and overrides."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import itertools
-import math
 import os
 import sys
 import time
@@ -18,10 +17,9 @@ from assembly_lab.config.devices import choose_device
 from assembly_lab.config.runs import open_run
 from assembly_lab.errors import InputError
 from assembly_lab.results.folder import FORMAT_VERSION, MANIFEST, PARTIAL, write_json, write_whole
-from assembly_lab.rl.progress import logged_scalars
-from assembly_lab.rl.readers import read_policy
 from assembly_lab.runtime.commands import EVALUATE, TRAIN, call, cause, flags
-from assembly_lab.study.folder import CURVES, LIBRARIES, TRAINING, Job, Training, read_training
+from assembly_lab.study.folder import CURVES, TRAINING, Job, Training, read_training
+from assembly_lab.study.libraries import LIBRARIES
 from assembly_lab.study.versions import TaskVersion
 
 
@@ -75,20 +73,12 @@ def _train(folder: Path, job: Job, training: Training, device: str, environment:
     log, began = attempt / "train.log", time.monotonic()
     # On a task that is not built on ours, --device does not reach the agent.
     status = call([*TRAIN, *options, f"agent.device={device}", *job.overrides], log, environment, attempt)
-    saved = next(attempt.rglob("model.zip" if library == "sb3" else "model_*.pt"), None)
+    saved = next(attempt.rglob(LIBRARIES[library].checkpoint), None)
     # The stock trainer ends with status 0 after Ctrl-C. A simulator can crash as it closes after a whole training.
     if saved is None or (status and b"\nTraining time: " not in log.read_bytes()):
         raise InputError(f"The trainer ended with status {status}: {cause(log)} See {log}.")
-    run, scalars = open_run(saved.parent), logged_scalars(saved.parent)
-    steps_per_env = run.agent["n_steps" if library == "sb3" else "num_steps_per_env"]
-    first = min(scalars, default=0) if training.checkpoint and library == "rsl_rl" else 0
-    iterations = range(first, first + training.max_iterations)
-    if library == "sb3":  # It logs against env-steps.
-        each = steps_per_env * training.num_envs
-        scalars = {math.ceil(step / each) - 1: row for step, row in scalars.items()}
-        whole = (read_policy(run, run.agent).step or 0) >= each * len(iterations)
-    else:
-        whole = run.checkpoint.name == f"model_{iterations[-1]}.pt"
+    run = open_run(saved.parent)
+    steps_per_env, iterations, scalars, whole = LIBRARIES[library].read(run, training)
     if not whole:
         raise InputError(f"Training stopped at {run.checkpoint.name}, before iteration {iterations[-1]}. See {log}.")
 

@@ -23,7 +23,8 @@ from assembly_lab.runtime.protocol import load_protocol, shipped_protocols
 from assembly_lab.runtime.request import PRETRAINED, Request
 from assembly_lab.runtime.setup import prepare
 from assembly_lab.study.file import Study, Variant
-from assembly_lab.study.folder import LIBRARIES, Job, Training
+from assembly_lab.study.folder import Job, Training
+from assembly_lab.study.libraries import LIBRARIES
 from assembly_lab.study.versions import digest
 
 _CLOCK = ("env.decimation", "env.sim.dt")
@@ -79,7 +80,7 @@ def check(job: Job) -> list[str]:
     sensors and reward. The rest, such as easier starts, other parts or another engine, is how it was trained.
     """
     agent = job.training.agent if job.training else None
-    agents = [key for key in gym.spec(find_task(job.task, typed=False)).kwargs if key.startswith(LIBRARIES)]
+    agents = [key for key in gym.spec(find_task(job.task, typed=False)).kwargs if key.startswith(tuple(LIBRARIES))]
     if job.training and (agent or DEFAULT_AGENT) not in agents:
         raise InputError(
             f"{job.task} has no rsl_rl or sb3 agent {agent or 'by default'}. {suggestion(agent or '', agents)}"
