@@ -30,7 +30,7 @@ COMMANDS = {
     "exact": "assembly-lab audit --exact --starts {} --output exact",
     "record": f"assembly-lab record --task {CAMERA} --checkpoint pretrained --episodes {{}} --output dataset",
     "export": f"assembly-lab export --task {FORCE} --checkpoint pretrained --output export",
-    "train": f"isaaclab train --task {GEAR} --max_iterations {{}}",
+    "train": f"isaaclab train --task {GEAR} --device cpu --max_iterations {{}}",
     "study": "assembly-lab study study.yaml",
     "drive": "assembly-lab drive",
     "check": "assembly-lab check --output check",

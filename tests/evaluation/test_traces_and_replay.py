@@ -13,6 +13,7 @@ from PIL import Image
 from tensordict import TensorDict
 from viser_pages import served, shows
 
+from assembly_lab import machine
 from assembly_lab.config.runs import open_run
 from assembly_lab.replay import video
 from assembly_lab.results import traces
@@ -90,6 +91,15 @@ def test_a_video_shows_the_puck_crossing_the_picture(cli, reference, small_pictu
     assert change.shape == (64, 96)
     assert 0.01 < change.mean() < 0.5
     assert columns.min() < 44 < 52 < columns.max()
+
+
+def test_a_video_is_the_same_with_any_number_of_cores(cli, reference, tmp_path, small_pictures, monkeypatch):
+    words = ["replay", reference.folder, "--episode", short_success(reference)["episode"], "--video"]
+    for cores in (1, 4):
+        monkeypatch.setattr(machine, "cores", lambda cores=cores: cores)
+        assert cli(*words, f"{cores}.gif").status == 0
+
+    assert (tmp_path / "1.gif").read_bytes() == (tmp_path / "4.gif").read_bytes()
 
 
 def test_evaluate_puts_the_videos_in_the_report(cli, tmp_path, small_pictures):

@@ -12,8 +12,6 @@ from contextvars import ContextVar
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
-from assembly_lab.compat.threads import torch_threads
-
 if TYPE_CHECKING:
     import torch
     import warp as wp
@@ -42,13 +40,12 @@ def pose_camera(camera: Camera, poses: Callable[[], tuple[torch.Tensor, torch.Te
     camera._view.get_world_poses = world_poses
 
 
-@functools.cache
-def render_on_every_core() -> None:
+def render_on_every_core(threads: Callable[[], int]) -> None:
     """Warp 1.17 runs a kernel on one core, so Newton 1.6's renderer leaves the others idle. Give each some envs."""
     import warp as wp
     from newton._src.sensors.warp_raytrace import render_context
 
-    render_context.wp = SimpleNamespace(**vars(wp) | {"launch": _launch_in_threads})
+    render_context.wp = SimpleNamespace(**vars(wp) | {"launch": functools.partial(_launch_in_threads, threads)})
 
 
 @contextlib.contextmanager
@@ -61,8 +58,9 @@ def drawing_only(envs: Callable[[], torch.Tensor]) -> Iterator[None]:
         _wanted.reset(token)
 
 
-def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[Any], **options: object) -> None:
-    import torch
+def _launch_in_threads(
+    cores: Callable[[], int], kernel: wp.Kernel, dim: int, inputs: list[Any], **options: object
+) -> None:
     import warp as wp
 
     named = dict(zip((argument.label for argument in kernel.adj.args), inputs, strict=False))
@@ -72,7 +70,7 @@ def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[Any], **options
         return
     if kernel.module.options["optimization_level"] is None:  # Warp's default for a CPU is 2, and a tenth slower.
         wp.set_module_options({"optimization_level": 3}, kernel.module)
-    worlds, roots = named["world_count"], wp.to_torch(named["bvh_shapes_group_roots"])
+    worlds, roots = named["world_count"], named["bvh_shapes_group_roots"].numpy()
 
     def recorded(first: int, end: int) -> tuple[wp.Launch, dict[str, object]]:
         """The launch for some envs, with the arrays that it points to. The last root is of what all envs share."""
@@ -83,11 +81,11 @@ def _launch_in_threads(kernel: wp.Kernel, dim: int, inputs: list[Any], **options
         }
         arguments["world_count"] = end - first
         arguments["camera_transforms"] = named["camera_transforms"][:, first:end]
-        arguments["bvh_shapes_group_roots"] = wp.from_torch(torch.cat([roots[first:end], roots[-1:]]))
+        arguments["bvh_shapes_group_roots"] = wp.array([*roots[first:end], roots[-1]], dtype=wp.int32, device="cpu")
         size = dim // worlds * (end - first)
         return wp.launch(kernel, size, list(arguments.values()), record_cmd=True, **options), arguments
 
-    wanted, threads = _wanted.get(), torch_threads()
+    wanted, threads = _wanted.get(), cores()
     envs = wanted().nonzero()[:, 0].tolist() if wanted else list(range(worlds))
     share = math.ceil(len(envs) / threads)
     # Neighbours that fall to the same thread are drawn in one launch.

@@ -8,6 +8,7 @@ import torch
 from isaaclab.utils.math import combine_frame_transforms, convert_camera_frame_orientation_convention
 
 from assembly_lab.compat.renderer import pose_camera, render_on_every_core
+from assembly_lab.compat.threads import torch_threads
 
 if TYPE_CHECKING:
     from isaaclab.assets import Articulation
@@ -24,7 +25,7 @@ class Mount:
         self._convention, self._pose = offset.convention, self._nominal.clone()
         self.displace(slice(None), torch.zeros_like(self._pose[:, :3]), None)
         pose_camera(camera, self._in_world)
-        render_on_every_core()
+        render_on_every_core(torch_threads)
 
     def displace(self, env_ids: torch.Tensor | slice, shift: torch.Tensor, turn: torch.Tensor | None) -> None:
         """Move the camera from its configured place, by a shift (m) and a quaternion in its own frame."""

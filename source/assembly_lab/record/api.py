@@ -36,6 +36,8 @@ ABOUT = "recording.json"
 FORMATS = ("lerobot", "hdf5")
 TRIES_EACH, LEAST_TRIES = 10, 64
 """A recording gives up after so many tries for each episode kept, plus the least, plus one in each env."""
+SPARE_TRIES = 4
+"""In a round that makes up for failures, so that one more failure does not call for another round."""
 
 
 @dataclass(frozen=True)
@@ -115,7 +117,7 @@ def _keep_trying(env: ManagerBasedRLEnv, asked: Setup, keep_failures: bool) -> I
     episodes, kept, tried = asked.protocol.episodes, 0, 0
     while True:
         needed = math.ceil((episodes - kept) * (tried + 1) / (kept + 1))
-        setup = _unseen(asked, tried, min(max(needed, env.num_envs), episodes))
+        setup = _unseen(asked, tried, min(needed + SPARE_TRIES, episodes))
         rollout = Rollout(env, setup, range(setup.protocol.episodes))
         for ended in collect(setup, rollout, build_policy(setup, rollout)):
             wanted = [each for each in ended if _is_wanted(each, keep_failures)][: episodes - kept]
