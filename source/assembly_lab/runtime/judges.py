@@ -119,9 +119,7 @@ class _LoggedJudge(_LogReader):
         self._flags = source.flags if source else None
 
     def after_step(self, done: torch.Tensor, steps: torch.Tensor) -> Judgement | None:
-        met = (
-            self._met if self._flags is None else self._flags if self._flags.dtype == torch.bool else self._flags >= 0.5
-        )
+        met = self._met if self._flags is None else self._flags >= 0.5
         if not self._ending:
             self._note(met, steps)
             return None
