@@ -128,6 +128,7 @@ def _show_run(found: OverTraining, args: argparse.Namespace, stdout: TextIO) -> 
         return passed
     headings, *rows = over_training.rows(found)
     table, screen = Table(*headings, box=box.SIMPLE_HEAD), console(stdout)
+    table.columns[0].no_wrap = True
     for row in rows:
         table.add_row(*row)
     screen.print(table)
