@@ -162,6 +162,22 @@ def test_a_direct_task_gets_success_force_and_a_comparison(evaluate_puck, cli):
     assert "no reward manager" in cli("audit", "--task", "Puck-Direct").err
 
 
+@pytest.mark.parametrize("group", [lambda row: {"a": row}, lambda row: row.numpy()], ids=["dict", "array"])
+def test_a_direct_task_s_observations_are_copied_whatever_holds_them(group, evaluate_puck, monkeypatch):
+    from puck_tasks.direct import DirectPuck
+
+    row, seen = torch.zeros(2, 1), []
+    monkeypatch.setattr(DirectPuck, "_get_observations", lambda env: {"policy": group(row.add_(1))})
+
+    def keep(observations):
+        seen.append(observations)
+        return torch.zeros(2, 1)
+
+    evaluate_puck(keep, "Puck-Direct", episodes=2, num_envs=2)
+
+    assert [next(iter(each.values(True, True)))[0].item() for each in seen] == list(range(1, 11))
+
+
 def test_a_direct_task_s_episode_ends_when_an_action_is_not_a_number(evaluate_puck):
     def fail_once_in_env_1(env):
         return lambda _: torch.where(env.episode_length_buf == torch.tensor([-1, 2]), math.nan, 1.0)[:, None]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import functools
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -89,7 +90,7 @@ class Rollout:
         self._direct = is_direct(env.cfg)
         looks = self._inspect, self._end_step
         self.endings = DirectEndings(env, *looks) if self._direct else Endings(env, setup.success_term, *looks)
-        self._rest_when_idle = setup.starts_controlled
+        self._zero_idle_actions = setup.starts_controlled
         self._rest = setup.offer.rest or (lambda env, resting: None)
         self.reward_terms: list[str] = ["total"] if self._direct else list(env.reward_manager.active_terms)
         self._judge = judge_for(setup.criterion, env) if setup.criterion else None
@@ -130,7 +131,7 @@ class Rollout:
             with torch.no_grad():
                 chosen = self._checked(policy(observations))
                 actions = self._delayed(chosen)
-                if self._rest_when_idle and self._running < env.num_envs:
+                if self._zero_idle_actions and self._running < env.num_envs:
                     actions *= self._busy[:, None]  # Contacts and resets are dear, and nothing reads an idle env.
                 with self.generators, judge or contextlib.nullcontext(), drawing_only(lambda: self._busy):
                     seen, paid, *_ = env.step(actions)
@@ -215,6 +216,7 @@ class Rollout:
         return done & ~ended
 
     def _take_turns(self) -> None:
+        """:attr:`episodes` changes in place, as policies hold it. Steps get ``_episodes``, which is made anew."""
         self.episodes[:] = self._episodes = self._queue.gather(0, self._turn[None])[0]
         self._busy = self._episodes != IDLE
         self._running = int(self._busy.sum())
@@ -241,8 +243,9 @@ class Rollout:
                     term.noise = NoiseCfg(func=lambda x, _, n=name, s=std: x + s * self.normal(f"noise/{n}", x))
 
 
-def _copied(groups: Mapping[str, torch.Tensor]) -> dict[str, object]:
-    return {name: _copied(group) if isinstance(group, Mapping) else group.clone() for name, group in groups.items()}
+def _copied(groups: Mapping[str, object]) -> dict[str, object]:
+    """A group may also be a dict or a tuple of tensors, or an array."""
+    return {name: group.clone() if torch.is_tensor(group) else copy.deepcopy(group) for name, group in groups.items()}
 
 
 def _in_turns(episodes: Sequence[int], num_envs: int) -> torch.Tensor:
