@@ -104,3 +104,17 @@ assert not {{"torch", "isaaclab", "warp"}} & set(sys.modules)
 
     assert done.returncode == 0, done.stderr
     assert "--min_success" in done.stdout
+
+
+def test_a_task_without_rewards_or_endings_is_refused(cli, monkeypatch):
+    import gymnasium as gym
+    from isaaclab.envs import ManagerBasedEnvCfg
+
+    spec = gym.envs.registration.EnvSpec(
+        "Bare", "isaaclab.envs:ManagerBasedEnv", kwargs={"env_cfg_entry_point": ManagerBasedEnvCfg}
+    )
+    monkeypatch.setitem(gym.registry, "Bare", spec)
+
+    done = cli("evaluate", "--task", "Bare", "--policy", "zero")
+
+    assert (done.status, "has no rewards or endings" in done.err) == (2, True), done.err

@@ -94,8 +94,7 @@ class Tracer:
         """
         value, readings = self._zero, step.readings
         if self._critic is not None:
-            with torch.no_grad():
-                value = self._critic(step.observations)[:, 0]
+            value = self._critic(step.observations)[:, 0]
             self._critic.reset(step.done)
         scalars = step.steps, readings.get("peak_force_n", self._zero), readings.get("stage", self._zero), value
         self._waiting.append((*scalars, step.rewards, readings["trace"]))
