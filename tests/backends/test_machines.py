@@ -12,6 +12,7 @@ from isaaclab.utils.math import combine_frame_transforms
 import assembly_lab.tasks  # noqa: F401
 from assembly_lab import machine
 from assembly_lab.cli import main
+from assembly_lab.compat.contact_forces import multiplies_forces
 from assembly_lab.compat.cpu import require_libraries
 from assembly_lab.compat.launcher import Command
 from assembly_lab.compat.renderer import drawing_only
@@ -20,7 +21,7 @@ from assembly_lab.config.devices import choose_device
 from assembly_lab.errors import InputError
 from assembly_lab.rl import launch as launching
 from assembly_lab.runtime.request import Request
-from assembly_lab.runtime.setup import GPU_FORCE_NOTE, prepare
+from assembly_lab.runtime.setup import prepare
 from assembly_lab.runtime.simulator import launch
 from assembly_lab.study.resources import job_device, with_resources
 
@@ -155,11 +156,9 @@ def test_the_check_prints_a_table_and_fails_a_run_that_does_not_finish(tmp_path,
     assert "FAIL" in capfd.readouterr().out
 
 
-@pytest.mark.parametrize(
-    ("physics", "doubted"), [("ovphysx", True), ("isaacsim_physx", True), ("newton_mjwarp", False)]
-)
-def test_forces_from_physx_on_a_gpu_are_called_into_doubt(monkeypatch, physics, doubted):
+@pytest.mark.parametrize(("physics", "high"), [("ovphysx", True), ("isaacsim_physx", True), ("newton_mjwarp", False)])
+def test_only_physx_on_a_gpu_has_its_forces_corrected(monkeypatch, physics, high):
     monkeypatch.setattr(machine, "gpus", lambda: 1)
-    for device, noted in (("cuda", doubted), ("cpu", False)):
+    for device, corrected in (("cuda", high), ("cpu", False)):
         setup = prepare(Request(GEAR, "zero", device=device, overrides=[f"physics={physics}"]))
-        assert (GPU_FORCE_NOTE in setup.notes) == noted
+        assert multiplies_forces(setup.env_cfg.sim) == corrected

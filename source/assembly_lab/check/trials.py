@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from assembly_lab.results import load_result
+from assembly_lab.results.wording import forces_in_doubt
 from assembly_lab.runtime import commands
 
 LEAST_SUCCESS = 0.85
@@ -71,6 +72,9 @@ def _judge(trial: Trial, work: Path) -> tuple[bool, str]:
     if trial.policy == "training":
         saved = any(work.rglob(f"model_{ITERATIONS - 1}.pt"))
         return saved, f"{ITERATIONS} iterations" if saved else "It saved no checkpoint."
-    summary = load_result(work / "result").summary
+    result = load_result(work / "result")
+    summary = result.summary
     found = f"{summary['success_rate']:.1%} success, {summary['peak_force_n']['median']:.1f} N"
+    if forces_in_doubt(result):
+        return False, f"{found}; {result.manifest['unbalanced_force_share']:.0%} of the force does not fit the motion"
     return summary["success_rate"] >= LEAST_SUCCESS, found

@@ -33,6 +33,11 @@ def spare_idle_assets(env: ManagerBasedRLEnv) -> None:
             asset.write_data_to_sim, asset.update = idle.write, idle.update
 
 
+def read_every_tick(asset: Articulation | RigidObject) -> None:
+    """Undo the skipping of one asset's reads."""
+    vars(asset).pop("update", None)
+
+
 def ticks_left(env: ManagerBasedRLEnv) -> int:
     """How many ticks of this control step come after the present one. It is 0 between steps."""
     return -env._sim_step_counter % env.cfg.decimation

@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING
 
 import torch
 from isaaclab.envs import ManagerBasedRLEnv
+from isaaclab.sensors import ContactSensorCfg
 from isaaclab.utils.math import quat_mul
 
 from assembly_lab import compat
 from assembly_lab.compat.cloning import native_cloning
+from assembly_lab.compat.contact_forces import balance_forces
 from assembly_lab.compat.cpu import is_ovphysx
 from assembly_lab.compat.threads import one_torch_thread
 from assembly_lab.compat.ticks import spare_idle_assets
@@ -56,6 +58,9 @@ class AssemblyEnv(ManagerBasedRLEnv):
         with collector_paused(), native_cloning() if copied else contextlib.nullcontext():
             super().__init__(cfg, **kwargs)
         spare_idle_assets(self)
+        for name, sensor in self.scene.sensors.items():
+            if isinstance(sensor.cfg, ContactSensorCfg):
+                balance_forces(self, name)
 
     def load_managers(self) -> None:
         self.hand = Hand(self.scene, "robot", self.arm.hand, self.arm.tcp_offset_m)

@@ -35,7 +35,7 @@ from assembly_lab.results.schema import Ending, Manifest, PolicyRecord
 from assembly_lab.runtime.request import PRETRAINED
 from assembly_lab.runtime.rollout import Rollout
 from assembly_lab.runtime.setup import Setup
-from assembly_lab.runtime.simulator import CURRICULUM_END
+from assembly_lab.runtime.simulator import CURRICULUM_END, force_balance
 from assembly_lab.runtime.start_event import START_EVENT, tied_events
 
 _PACKAGES = (
@@ -65,6 +65,7 @@ class Findings(TypedDict):
     device_name: str
     curriculum_end: dict[str, object]
     success_at_start: NotRequired[float]
+    unbalanced_force_share: NotRequired[float]
     drew: NotRequired[Literal["at startup", "in episodes"]]
     """When the task drew from a global generator."""
 
@@ -137,6 +138,8 @@ def describe_running(setup: Setup, rollout: Rollout, measures: list[str], drew_a
         "force_sampling": ("physics_tick" if every_tick else "control_step") if setup.force_sensor else None,
         "device_name": torch.cuda.get_device_name(env.device) if "cuda" in env.device else platform.machine(),
     }
+    if balance := force_balance(env, setup):
+        found["unbalanced_force_share"] = balance.take_unbalanced_share()
     if drew_at_startup or rollout.generators.task_drew:
         found["drew"] = "in episodes" if rollout.generators.task_drew else "at startup"
     return found

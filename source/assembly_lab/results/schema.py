@@ -139,6 +139,7 @@ class Manifest(TypedDict):
     traces: NotRequired[TraceLayout]
     curriculum_end: NotRequired[dict[str, object]]
     success_at_start: NotRequired[float]
+    unbalanced_force_share: NotRequired[float]
 
 
 class Spread(TypedDict):

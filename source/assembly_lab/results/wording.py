@@ -16,6 +16,7 @@ from assembly_lab.results.sweep import breaking_point
 _EPISODES_SHOWN = 20
 _GAINS = ("faster", "gentler")
 _HOW_OFTEN = {"better": "more", "worse": "less"}
+_MOST_UNBALANCED = 0.01
 _LEAST_P = 0.002
 """A randomisation test cannot resolve a p-value much below this."""
 
@@ -140,7 +141,7 @@ def measures(result: Result, *, returns: bool = True) -> dict[str, str]:
 
 
 def caveats(result: Result) -> dict[str, list[str]]:
-    """What a reader must know before quoting the success rate, by heading. Empty for a plain, standard test."""
+    """What a reader must know before quoting the figures, by heading. Empty for a plain, standard test."""
     summary, sample, found = result.summary, Sample.of(result), {}
     if result.manifest["policy"]["kind"] == "expert":
         found["True state"] = ["The expert reads it, so its score says nothing about pose error or sensor noise."]
@@ -150,6 +151,11 @@ def caveats(result: Result) -> dict[str, list[str]]:
         found["Unfinished training"] = [unfinished]
     if share := summary.get("success_at_start"):
         found["Success at the start"] = [f"It held at {share:.0%} of the starts, before the policy acted."]
+    if forces_in_doubt(result):
+        share = result.manifest["unbalanced_force_share"]
+        found["Force in doubt"] = [
+            f"{share:.0%} of it does not fit the motion. PhysX on a GPU can read it too high."
+        ]
     if sample.envs_differ:
         effect = "The release that wrote this favoured the quick ones: evaluate again."
         if sample.envs:
@@ -157,6 +163,11 @@ def caveats(result: Result) -> dict[str, list[str]]:
             effect += f"{summary.get('effective_episodes', 0):,.0f} independent ones."
         found["Envs differ"] = [f"By {', '.join(sample.envs_differ)}. {effect}"]
     return {label: lines for label, lines in found.items() if lines}
+
+
+def forces_in_doubt(result: Result) -> bool:
+    """Whether more than a little of the contact force could not be checked against Newton's second law."""
+    return result.manifest.get("unbalanced_force_share", 0.0) > _MOST_UNBALANCED
 
 
 def _success(result: Result) -> str:

@@ -10,7 +10,7 @@ import torch
 
 from assembly_lab.config.data import is_direct
 from assembly_lab.runtime.setup import DEFAULT_FORCE_SENSOR
-from assembly_lab.runtime.simulator import FORCE_SENSOR
+from assembly_lab.runtime.simulator import reported_sensor
 
 if TYPE_CHECKING:
     from isaaclab.envs import ManagerBasedRLEnv
@@ -32,8 +32,7 @@ def peak_force(sensor_name: str, offered: Reading | None = None) -> Reading:
         return offered
 
     def read(env: ManagerBasedRLEnv) -> torch.Tensor:
-        sensors = env.scene.sensors
-        sensor = sensors[FORCE_SENSOR if FORCE_SENSOR in sensors else sensor_name]
+        sensor = env.scene.sensors[reported_sensor(env, sensor_name)]
         ticks = env.cfg.decimation
         if sensor.cfg.filter_prim_paths_expr or sensor.cfg.filter_shape_prim_expr:
             loads = sensor.data.force_matrix_w_history.torch[:, :ticks].norm(dim=-1).sum(dim=-1)

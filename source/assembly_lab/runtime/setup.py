@@ -34,10 +34,6 @@ DEFAULT_TASK = "AssemblyLab-Seat-Gear-Franka"
 DEFAULT_FORCE_SENSOR = "part_contact"
 MAX_ENVS = {"cpu": 4096, "cuda": 65_536}
 DEFAULT_CPU_ENVS = 128
-GPU_FORCE_NOTE = (
-    "PhysX on a GPU overstates the force on a body that touches fixed ones with over 16 pairs of colliders, as a gear "
-    "on its shaft does. The forces here may be two or more times too high. Use --device cpu or physics=newton_mjwarp."
-)
 
 
 @dataclass(frozen=True)
@@ -98,8 +94,6 @@ def prepare(request: Request, processes: Processes | None = None) -> Setup:
         notes.append(f"The task has no termination term 'success', so success is what it logs as {LOGGED}.")
     notes += _check_direct(env_cfg) if is_direct(env_cfg) else []
     force_sensor = _force_sensor(env_cfg, request.force_sensor, notes)
-    if force_sensor and device != "cpu" and type(env_cfg.sim.physics).__name__ in ("OvPhysxCfg", "PhysxCfg"):
-        notes.append(GPU_FORCE_NOTE)
     env_cfg.sim.device = device
     asked = request.num_envs if request.num_envs is not None else chosen.get("env.scene.num_envs")
     # Where envs differ, every point of a sweep must meet the same ones.

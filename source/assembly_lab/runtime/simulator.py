@@ -12,6 +12,7 @@ import gymnasium as gym
 import torch
 
 from assembly_lab import compat, streams
+from assembly_lab.compat import contact_forces
 from assembly_lab.compat.direct import after_physics, as_one_agent
 from assembly_lab.config.data import agents_of, is_direct, members
 from assembly_lab.config.overrides import parse_overrides
@@ -48,7 +49,7 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
         members(cfg.terminations)[INVALID_TERM] = TerminationTermCfg(func=_never)
         members(cfg.terminations)[LIMIT_TERM] = TerminationTermCfg(func=_never, time_out=True)
     if setup.force_sensor:
-        _keep_every_tick(cfg, setup.force_sensor)
+        _add_own_sensor(cfg, setup.force_sensor)
     try:
         compat.OPEN_LAUNCHERS.enter_context(launch_simulation(cfg, {"device": cfg.sim.device}))
         compat.prepare_simulator(cfg.sim.physics)
@@ -63,7 +64,18 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
         ) from error
     with contextlib.closing(env):
         env.extras[CURRICULUM_END] = run_to_end(env, parse_overrides(setup.request.overrides))
+        force_balance(env, setup)
         yield as_one_agent(env) if agents_of(cfg) else env
+
+
+def reported_sensor(env: ManagerBasedRLEnv, name: str) -> str:
+    """The scene's name for the sensor that is read when the force of ``name`` is asked for."""
+    return FORCE_SENSOR if FORCE_SENSOR in env.scene.sensors else name
+
+
+def force_balance(env: ManagerBasedRLEnv, setup: Setup) -> contact_forces.ForceBalance | None:
+    """What corrects the reported force, if it needs that. The first call starts it."""
+    return contact_forces.balance_forces(env, reported_sensor(env, setup.force_sensor)) if setup.force_sensor else None
 
 
 def hook(env: ManagerBasedRLEnv, term: str, function: Callable[[], torch.Tensor]) -> None:
@@ -84,17 +96,20 @@ def _never(env: ManagerBasedRLEnv) -> torch.Tensor:
     return torch.zeros(env.num_envs, dtype=torch.bool, device=env.device)
 
 
-def _keep_every_tick(cfg: ManagerBasedRLEnvCfg, name: str) -> None:
-    """Add a twin of a sensor that misses ticks. Changing the sensor itself would change the terms that read it.
+def _add_own_sensor(cfg: ManagerBasedRLEnvCfg, name: str) -> None:
+    """Add a twin of a sensor that misses ticks, or that needs a correction which its task does not make.
 
-    An asset that is named in place of a sensor is given one.
+    Changing the sensor itself would change the terms that read it. An asset that is named in its place is given one.
     """
     from isaaclab.sensors import ContactSensorCfg
 
+    from assembly_lab.envs.env_cfg import AssemblyEnvCfg
+
+    reads_high = contact_forces.multiplies_forces(cfg.sim) and not isinstance(cfg, AssemblyEnvCfg)
     sensor = getattr(cfg.scene, name)
     if bodies := sensed_assets(cfg).get(name):
         sensor.spawn.activate_contact_sensors = True
         setattr(cfg.scene, FORCE_SENSOR, ContactSensorCfg(prim_path=bodies, history_length=cfg.decimation))
-    elif sensor.history_length < cfg.decimation or sensor.update_period > cfg.sim.dt:
+    elif reads_high or sensor.history_length < cfg.decimation or sensor.update_period > cfg.sim.dt:
         twin = sensor.replace(history_length=cfg.decimation, update_period=0.0, debug_vis=False)
         setattr(cfg.scene, FORCE_SENSOR, twin)
