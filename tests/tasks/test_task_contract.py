@@ -6,6 +6,7 @@ import onnxruntime
 import pytest
 import torch
 from device_watch import DeviceWatch
+from isaaclab.sensors import ContactSensorCfg
 from isaaclab_rl.rsl_rl import RslRlVecEnvWrapper, handle_deprecated_rsl_rl_cfg
 from isaaclab_rl.rsl_rl.utils import create_rsl_rl_runner
 from isaaclab_tasks.utils import load_cfg_from_registry, resolve_presets
@@ -93,6 +94,22 @@ def test_the_expert_succeeds_through_the_stages_and_is_paid_once(rig):
     assert set(rig.outcomes) == {"success"}
     assert max(seen) == len(rig.offer.stages) - 1
     assert paid == pytest.approx(rewards.get_term_cfg("success").weight)
+
+
+def test_an_episodes_first_observation_holds_nothing_of_the_episode_before(state_rig):
+    rig, firsts = state_rig, []
+    for steps in (1, 20):
+        rig.reset()
+        expert = rig.offer.expert(rig.env)
+        for _ in range(steps):
+            rig.step(expert(rig.observations))
+        rig.reset()
+        firsts.append(torch.cat([*rig.observations.values(), torch.stack([*rig.state.progress.values()], 1)], dim=1))
+        for sensor in rig.env.scene.sensors.values():
+            if isinstance(sensor.cfg, ContactSensorCfg):
+                assert not sensor.data.force_matrix_w_history.torch.any()
+                assert not sensor.data.net_forces_w_history.torch.any()
+    assert torch.allclose(*firsts, atol=1e-4)
 
 
 def test_standing_still_ends_only_at_the_time_limit(rig):

@@ -17,6 +17,7 @@ from isaaclab.utils.math import quat_mul
 from assembly_lab import compat
 from assembly_lab.compat.cloning import native_cloning
 from assembly_lab.compat.contact_forces import balance_forces
+from assembly_lab.compat.contact_resets import stay_clear_after_resets
 from assembly_lab.compat.cpu import is_ovphysx
 from assembly_lab.compat.threads import one_torch_thread
 from assembly_lab.compat.ticks import spare_idle_assets
@@ -60,6 +61,7 @@ class AssemblyEnv(ManagerBasedRLEnv):
         spare_idle_assets(self)
         for name, sensor in self.scene.sensors.items():
             if isinstance(sensor.cfg, ContactSensorCfg):
+                stay_clear_after_resets(sensor)
                 balance_forces(self, name)
 
     def load_managers(self) -> None:
