@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 import torch
+import warp as wp
 from isaaclab.utils.math import combine_frame_transforms
 
 import assembly_lab.tasks  # noqa: F401
@@ -146,6 +147,37 @@ def test_the_camera_follows_the_hand_and_any_number_of_threads_draws_the_same():
         assert pictures[0].any()
         assert torch.equal(*pictures)
         assert torch.equal(some, pictures[0] * wanted[:, None, None, None])
+
+
+def test_the_quicker_build_of_the_ray_tracer_draws_the_same_and_survives_a_nan(monkeypatch):
+    from newton._src.sensors.warp_raytrace import render_context
+
+    setup, launches = prepare(Request(CAMERA, "zero", num_envs=3, device="cpu")), []
+    with launch(setup) as env:
+        env.reset()
+        env.step(torch.full((3, 6), 0.7))
+        camera = env.scene["wrist_camera"]
+        quick = camera.data.output["rgb"].torch.clone()
+        monkeypatch.setattr(render_context.wp, "launch", lambda kernel, **rest: launches.append((kernel, rest)))
+        camera.reset()
+        camera.data  # noqa: B018 - It draws when it is read.
+        kernel, rest = next(each for each in launches if "render" in each[0].key)
+        named = dict(zip((argument.label for argument in kernel.adj.args), rest["inputs"], strict=True))
+
+        def draw():
+            named["out_color"].zero_()
+            wp.launch(kernel, **rest)
+            return camera.data.output["rgb"].torch.clone()
+
+        flags = kernel.module.options["cpu_compiler_flags"]
+        assert "no-nans" in flags
+        wp.set_module_options({"cpu_compiler_flags": None}, kernel.module)
+        plain = draw()
+        wp.set_module_options({"cpu_compiler_flags": flags}, kernel.module)
+        assert quick.any()
+        assert (plain != quick).float().mean() < 0.0005  # Another CPU may round an edge differently.
+        wp.to_torch(named["camera_transforms"])[:, 1] = torch.nan
+        assert torch.equal(draw()[::2], quick[::2])
 
 
 def test_the_check_prints_a_table_and_fails_a_run_that_does_not_finish(tmp_path, capfd):

@@ -207,10 +207,12 @@ def test_resting_beside_the_shaft_at_the_seats_height_is_no_success(rig):
 
 def test_passing_through_the_seat_at_speed_is_no_success(rig):
     rig.reset(difficulty=0.0)
-    touched = torch.zeros_like(rig.ids)
-    for step in range(24):
-        rig.step([0.0, 0.0, -1.0 if step % 6 < 3 else 0.9, 0.0])
-        touched += rig.state.height.abs() < 0.0005
+    touched, rising = torch.zeros_like(rig.ids), torch.zeros_like(rig.ids).bool()
+    for _ in range(30):
+        rig.step(torch.nn.functional.pad(torch.where(rising, 0.9, -1.0)[:, None], (2, 1)))
+        seated = rig.state.height.abs() < 0.0005
+        touched += seated
+        rising = seated | (rising & (rig.state.height < 0.001))
     assert touched.min() >= 4
     assert not rig.ended()
 

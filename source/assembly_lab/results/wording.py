@@ -153,9 +153,7 @@ def caveats(result: Result) -> dict[str, list[str]]:
         found["Success at the start"] = [f"It held at {share:.0%} of the starts, before the policy acted."]
     if forces_in_doubt(result):
         share = result.manifest["unbalanced_force_share"]
-        found["Force in doubt"] = [
-            f"{share:.0%} of it does not fit the motion. PhysX on a GPU can read it too high."
-        ]
+        found["Force in doubt"] = [f"{share:.0%} of it does not fit the motion. PhysX on a GPU can read it too high."]
     if sample.envs_differ:
         effect = "The release that wrote this favoured the quick ones: evaluate again."
         if sample.envs:
