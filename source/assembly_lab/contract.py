@@ -219,7 +219,10 @@ class TaskOffer:
     """Builds the model that ``audit --exact`` solves."""
 
     rest: Callable[[ManagerBasedRLEnv, torch.Tensor], None] | None = None
-    """Is given a mask of the envs that have no episode left, whenever it changes. It may stop simulating them."""
+    """Is given a mask of the envs that have no episode left, whenever it changes. It may stop simulating them.
+
+    Of the task's termination terms, only a time-out then resets those envs.
+    """
 
 
 def reset_policies(policies: Iterable[Policy], dones: torch.Tensor) -> None:

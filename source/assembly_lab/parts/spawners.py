@@ -9,6 +9,7 @@ from typing import cast
 import isaaclab.sim as sim_utils
 from pxr import Gf, Usd, UsdGeom, UsdPhysics
 
+from assembly_lab.compat.resting import SLEEP_THRESHOLD
 from assembly_lab.parts import gears, train, tray, vials
 from assembly_lab.parts.drawing import draw_own_mesh
 from assembly_lab.parts.solids import Solid, box
@@ -53,7 +54,7 @@ def set_solver(root: Usd.Prim, position_iterations: int, velocity_iterations: in
         solverPositionIterationCount=position_iterations,
         solverVelocityIterationCount=velocity_iterations,
         enabledSelfCollisions=False,
-        sleepThreshold=0.0,
+        sleepThreshold=SLEEP_THRESHOLD.get(),
     )
 
 

@@ -92,6 +92,7 @@ class Rollout:
         self.endings = DirectEndings(env, *looks) if self._direct else Endings(env, setup.success_term, *looks)
         self._zero_idle_actions = setup.starts_controlled
         self._rest = setup.offer.rest or (lambda env, resting: None)
+        self._rests = setup.offer.rest is not None and not self._direct
         self.reward_terms: list[str] = ["total"] if self._direct else list(env.reward_manager.active_terms)
         self._judge = judge_for(setup.criterion, env) if setup.criterion else None
         self._queue = _in_turns(episodes, env.num_envs).to(env.device)
@@ -186,6 +187,8 @@ class Rollout:
         return self._sent[due % len(self._sent), self._slots]
 
     def _inspect(self) -> torch.Tensor | None:
+        if self._rests and self._running < self.env.num_envs:  # A reset would wake a resting env.
+            self.env.termination_manager.terminated.logical_and_(self._busy)
         self._last_readings = {name: read(self.env).clone() for name, read in self.readings.items()}
         self._mark_invalid(readings.state(self.env), [v for v in self._last_readings.values() if v.is_floating_point()])
         return self._invalid

@@ -14,6 +14,8 @@ import torch
 from assembly_lab import compat, streams
 from assembly_lab.compat import contact_forces
 from assembly_lab.compat.direct import after_physics, as_one_agent
+from assembly_lab.compat.resting import ready_to_rest
+from assembly_lab.compat.shutdown import closing, free_closed_envs
 from assembly_lab.config.data import agents_of, is_direct, members
 from assembly_lab.config.overrides import parse_overrides
 from assembly_lab.errors import InputError
@@ -53,7 +55,9 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
     try:
         compat.OPEN_LAUNCHERS.enter_context(launch_simulation(cfg, {"device": cfg.sim.device}))
         compat.prepare_simulator(cfg.sim.physics)
-        env: ManagerBasedRLEnv = gym.make(setup.task, cfg=cfg).unwrapped
+        free_closed_envs()
+        with ready_to_rest(cfg):
+            env: ManagerBasedRLEnv = gym.make(setup.task, cfg=cfg).unwrapped
     except InputError:
         raise
     except (Exception, SystemExit) as error:  # A task's own code can fail in any way, and the launcher exits.
@@ -62,7 +66,7 @@ def launch(setup: Setup, share: object = 0) -> Iterator[ManagerBasedRLEnv]:
             f"{setup.task} could not be created: {type(error).__name__}: {error}\n"
             "Check the overrides. --verbose shows the simulator's output and the traceback."
         ) from error
-    with contextlib.closing(env):
+    with closing(env):
         env.extras[CURRICULUM_END] = run_to_end(env, parse_overrides(setup.request.overrides))
         force_balance(env, setup)
         yield as_one_agent(env) if agents_of(cfg) else env
