@@ -221,7 +221,7 @@ class TaskOffer:
     rest: Callable[[ManagerBasedRLEnv, torch.Tensor], None] | None = None
     """Is given a mask of the envs that have no episode left, whenever it changes. It may stop simulating them.
 
-    Of the task's termination terms, only a time-out then resets those envs.
+    The task's termination terms then no longer reset those envs.
     """
 
 

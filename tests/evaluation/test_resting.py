@@ -8,7 +8,7 @@ import torch
 
 from assembly_lab.runtime.policies import build_policy
 from assembly_lab.runtime.request import Request
-from assembly_lab.runtime.rollout import Rollout
+from assembly_lab.runtime.rollout import IDLE, Rollout
 from assembly_lab.runtime.setup import prepare
 from assembly_lab.runtime.simulator import launch
 
@@ -58,3 +58,14 @@ def test_a_closed_env_is_freed_before_the_next_is_made():
     del env
     with launch(setup):
         assert first() is None
+
+
+def test_an_idle_env_is_not_reset_when_its_clock_runs_out(capfd):
+    """PhysX would log an error for each velocity that the reset gave to a disabled body."""
+    overrides = ["env.episode_length_s=0.4"]
+    setup = prepare(Request("AssemblyLab-Seat-Gear-Franka", "zero", num_envs=2, device="cpu", overrides=overrides))
+    with launch(setup) as env:
+        rollout = Rollout(env, setup, [0, 1, 2, IDLE, 3])
+        ended = [step.ended.tolist() for step in rollout.run(build_policy(setup, rollout)) if len(step.ended)]
+    assert ended == [[0, 1], [0], [0]]
+    assert "PhysX error" not in "".join(capfd.readouterr())

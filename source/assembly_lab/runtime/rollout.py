@@ -188,7 +188,9 @@ class Rollout:
 
     def _inspect(self) -> torch.Tensor | None:
         if self._rests and self._running < self.env.num_envs:  # A reset would wake a resting env.
-            self.env.termination_manager.terminated.logical_and_(self._busy)
+            manager = self.env.termination_manager
+            for cause in (manager.terminated, manager.time_outs, self.steps):
+                cause.mul_(self._busy)
         self._last_readings = {name: read(self.env).clone() for name, read in self.readings.items()}
         self._mark_invalid(readings.state(self.env), [v for v in self._last_readings.values() if v.is_floating_point()])
         return self._invalid
