@@ -3,6 +3,7 @@
 import pytest
 from multiplied_forces import multiply_forces
 
+from assembly_lab.check import trials
 from assembly_lab.evaluation.running import Observer
 from assembly_lab.results.wording import caveats
 
@@ -31,12 +32,16 @@ def test_the_peaks_are_true_and_the_tasks_own_sensor_is_left_alone(evaluate_puck
     assert "Force in doubt" not in caveats(result)
 
 
-def test_a_force_that_fits_no_multiple_is_kept_and_called_into_doubt(evaluate_puck, reference, monkeypatch):
+def test_a_force_that_fits_no_multiple_is_kept_and_called_into_doubt(evaluate_puck, reference, monkeypatch, tmp_path):
     multiply_forces(monkeypatch, [1.5])
-    result = evaluate_puck(**SIZE)
+    result = evaluate_puck(output=tmp_path / "result", **SIZE)
     assert peaks(result) == pytest.approx([1.5 * peak for peak in peaks(reference)[:6]], rel=1e-4)
     assert caveats(result)["Force in doubt"][0].startswith("100% of it")
     assert "Force in doubt" in (result.folder / "report.html").read_text()
+    passed, found = trials._judge(trials.TRIALS["contacts"], tmp_path)
+    assert not passed
+    assert found.startswith("100.0% success")
+    assert found.endswith("100% of the force does not fit the motion")
 
 
 def test_nothing_is_corrected_on_a_cpu_or_on_a_fixed_body(evaluate_puck, reference, monkeypatch):
