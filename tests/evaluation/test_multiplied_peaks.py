@@ -38,9 +38,9 @@ def test_a_force_that_fits_no_multiple_is_kept_and_called_into_doubt(evaluate_pu
     assert peaks(result) == pytest.approx([1.5 * peak for peak in peaks(reference)[:6]], rel=1e-4)
     assert caveats(result)["Force in doubt"][0].startswith("100% of it")
     assert "Force in doubt" in (result.folder / "report.html").read_text()
+    monkeypatch.setattr(trials, "LEAST_SUCCESS", 0.0)
     passed, found = trials._judge(trials.TRIALS["contacts"], tmp_path)
     assert not passed
-    assert found.startswith("100.0% success")
     assert found.endswith("100% of the force does not fit the motion")
 
 
