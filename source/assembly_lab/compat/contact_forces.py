@@ -67,12 +67,12 @@ def balance_forces(env: ManagerBasedRLEnv, name: str) -> ForceBalance | None:
         for root, _ in resolve_matching_prims_from_source(asset.cfg.prim_path)
     }
     prims = {prim.GetName(): prim for prim in bodies(sensor.cfg.prim_path) if not is_kinematic(prim)}
-    assets = {name: objects[root] for name, prim in prims.items() for root in objects if prim.GetPath().HasPrefix(root)}
+    assets = {body: objects[root] for body, prim in prims.items() for root in objects if prim.GetPath().HasPrefix(root)}
     fixed = [any(map(is_kinematic, bodies(path))) for path in sensor.cfg.filter_prim_paths_expr]
     if assets.keys() != set(sensor.body_names) or (fixed and not any(fixed)):
         return None  # PhysX does not group the contacts of an articulation's links, or those between moving bodies.
-    falls = [not prims[name].GetAttribute("physxRigidBody:disableGravity").Get() for name in sensor.body_names]
-    return ForceBalance(env, sensor, [assets[name] for name in sensor.body_names], falls, fixed)
+    falls = [not prims[body].GetAttribute("physxRigidBody:disableGravity").Get() for body in sensor.body_names]
+    return ForceBalance(env, sensor, [assets[body] for body in sensor.body_names], falls, fixed)
 
 
 class ForceBalance:

@@ -6,9 +6,13 @@ import ctypes
 import functools
 import os
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from assembly_lab import machine
 from assembly_lab.errors import InputError
+
+if TYPE_CHECKING:
+    from isaaclab.sim import SimulationCfg
 
 OVPHYSX_LIBRARIES = {"libGL.so.1": "libgl1", "libX11.so.6": "libx11-6", "libgomp.so.1": "libgomp1"}
 """The system's libraries that it links to and a server may lack, with their Debian packages."""
@@ -39,6 +43,11 @@ def is_ovphysx(physics: object) -> bool:
     from isaaclab_ov.physics import OvPhysxCfg
 
     return isinstance(physics, OvPhysxCfg)
+
+
+def is_ovphysx_on_cpu(sim: SimulationCfg) -> bool:
+    """Whether a simulation runs ``ovphysx`` on a CPU."""
+    return is_ovphysx(sim.physics) and sim.device == "cpu"
 
 
 def _allow_pinned_memory_without_cuda() -> None:

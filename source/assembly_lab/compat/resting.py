@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 import warp as wp
 
-from assembly_lab.compat.cpu import is_ovphysx
+from assembly_lab.compat.cpu import is_ovphysx_on_cpu
 
 if TYPE_CHECKING:
     import torch
@@ -44,7 +44,7 @@ def rest_objects(env: ManagerBasedRLEnv, resting: torch.Tensor) -> None:
 
     Their rigid objects freeze, and touch nothing. Their articulations get no more targets, and so fall asleep.
     """
-    if not _can_rest(env.cfg):
+    if not is_ovphysx_on_cpu(env.cfg.sim):
         return
     flags = wp.from_torch(resting.byte())
     for body in env.scene.rigid_objects.values():
@@ -57,16 +57,14 @@ def rest_objects(env: ManagerBasedRLEnv, resting: torch.Tensor) -> None:
             view.set_attribute = functools.partial(_write_targets_of, awake, view.set_attribute)
 
 
-def _can_rest(cfg: ManagerBasedRLEnvCfg) -> bool:
-    return is_ovphysx(cfg.sim.physics) and cfg.sim.device == "cpu"
-
-
 def _can_sleep(cfg: ManagerBasedRLEnvCfg) -> bool:
     """With a longer control step, one that is in use could fall asleep between two writes."""
-    return _can_rest(cfg) and cfg.sim.dt * cfg.decimation < AWAKE_S / 2
+    return is_ovphysx_on_cpu(cfg.sim) and cfg.sim.dt * cfg.decimation < AWAKE_S / 2
 
 
 def _write_targets_of(
     envs: wp.array, write: Callable[..., None], name: object, values: wp.array, **rows: wp.array | None
 ) -> None:
-    write(name, values, **(rows or ({"indices": envs} if getattr(name, "name", None) in _TARGETS else {})))
+    if not rows and getattr(name, "name", None) in _TARGETS:
+        rows = {"indices": envs}
+    write(name, values, **rows)

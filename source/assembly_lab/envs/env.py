@@ -18,7 +18,7 @@ from assembly_lab import compat
 from assembly_lab.compat.cloning import native_cloning
 from assembly_lab.compat.contact_forces import balance_forces
 from assembly_lab.compat.contact_resets import stay_clear_after_resets
-from assembly_lab.compat.cpu import is_ovphysx
+from assembly_lab.compat.cpu import is_ovphysx, is_ovphysx_on_cpu
 from assembly_lab.compat.threads import one_torch_thread
 from assembly_lab.compat.ticks import spare_idle_assets
 from assembly_lab.envs.state import BodyState, TaskState
@@ -54,7 +54,7 @@ class AssemblyEnv(ManagerBasedRLEnv):
         origin = torch.zeros(cfg.scene.num_envs, 7, device=cfg.sim.device)
         origin[:, 6] = 1.0
         self._poses_before = {name: origin.clone() for name in cfg.part_names}
-        self._shares_cores = is_ovphysx(cfg.sim.physics) and cfg.sim.device == "cpu" and sys.platform == "linux"
+        self._shares_cores = is_ovphysx_on_cpu(cfg.sim) and sys.platform == "linux"
         copied = is_ovphysx(cfg.sim.physics) and cfg.envs_are_apart()
         with collector_paused(), native_cloning() if copied else contextlib.nullcontext():
             super().__init__(cfg, **kwargs)
